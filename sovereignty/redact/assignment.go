@@ -1,0 +1,146 @@
+package redact
+
+import "bytes"
+
+var named = &label{"secret-name", Credential, rankNamed}
+
+// maxName is how far a name is read on each side of its keyword.
+const maxName = 64
+
+// A notation is what joins a name to its value.
+type notation uint8
+
+const (
+	syntaxNone    notation = iota
+	syntaxTight            // name=value: env, query string, logfmt, keyword argument
+	syntaxFlag             // --name value
+	syntaxColon            // name: value
+	syntaxSpaced           // name = value: INI or code
+	syntaxCode             // name := value, name == value, f("name", value)
+	syntaxElement          // <name>value</name>
+	syntaxProse            // name value, name is value
+)
+
+// An assignment is a name and the place of its value, in the current line.
+type assignment struct {
+	name     []byte
+	grade    grade
+	notation notation
+	start    int  // of the name
+	value    int  // where the value starts
+	quoted   bool // the name is in quotes
+}
+
+func lookName(s *scanner, at int) int {
+	line := s.line
+	start := dotted.skipBack(line, at, at-maxName)
+	end := dotted.skip(upTo(line, at+maxName), at)
+	a := assignment{name: line[start:end], start: start}
+	if a.readSyntax(line, end); a.notation != syntaxNone {
+		if hasPrefixFold(a.name, "key") && byteAt(line, start-1) == ' ' { // as in "API key: ..."
+			if word := letter.skipBack(line, start-1, start-maxName); secretQualifiers.has(line[word : start-1]) {
+				a.name, a.start = line[word:end], word
+			}
+		}
+		if a.grade = gradeName(a.name); a.grade != ordinary {
+			// A value that was masked may end in the next name.
+			return max(end, s.readValue(a)-maxName)
+		}
+		s.readSignature(a)
+	}
+	if a.notation == syntaxNone || a.notation == syntaxCode || a.notation == syntaxProse {
+		s.readPair(a, end)
+	}
+	return end
+}
+
+// readSyntax reads what follows the name, which ends at i.
+func (a *assignment) readSyntax(line []byte, i int) {
+	if a.quoted = quote.at(line, i); a.quoted {
+		if i++; byteAt(line, i) == ']' {
+			i++
+		}
+	} else if byteAt(line, i) == ']' && byteAt(line, a.start-1) == '[' { // user[password]=
+		i++
+	}
+	op := blank.skip(line, i)
+	size := 1
+	switch rest := line[op:]; {
+	case hasPrefix(rest, "::"), hasPrefix(rest, "://"):
+		return
+	case hasPrefix(rest, "==="), hasPrefix(rest, "!=="):
+		a.notation, size = syntaxCode, 3
+	case hasPrefix(rest, ":="), hasPrefix(rest, "?="), hasPrefix(rest, "=>"), hasPrefix(rest, "== "), hasPrefix(rest, "!="):
+		a.notation, size = syntaxCode, 2
+	case hasPrefix(rest, "=") && op == i && !blank.at(line, op+1):
+		a.notation = syntaxTight
+	case hasPrefix(rest, "="):
+		a.notation = syntaxSpaced
+	case hasPrefix(rest, ":"):
+		a.notation = syntaxColon
+	case hasPrefix(rest, ",") && a.quoted && a.name[0] == '-':
+		a.notation = syntaxFlag
+	case hasPrefix(rest, ",") && a.quoted && byteAt(line, a.start-2) == '(', hasPrefix(rest, "(") && quote.at(rest, 1) && hasPrefixFold(lastSegment(a.name), "set"):
+		a.notation = syntaxCode
+	case hasPrefix(rest, ">") && byteAt(line, a.start-1) == '<':
+		a.notation = syntaxElement
+	case op == i || len(rest) == 0 || a.quoted:
+		return
+	case a.name[0] == '-':
+		a.notation, size = syntaxFlag, 0
+	case hasPrefix(rest, "is ") || hasPrefix(rest, "is: "):
+		a.notation, size = syntaxProse, 3
+	default:
+		a.notation, size = syntaxProse, 0
+	}
+	a.value = blank.skip(line, op+size)
+	if a.notation == syntaxColon || a.notation == syntaxProse {
+		a.skipType(line)
+	}
+}
+
+func lastSegment(name []byte) []byte { return name[bytes.LastIndexByte(name, '.')+1:] }
+
+var typeByte = setOf(letters + "_.&[]<>?")
+
+// skipType moves past the type in `name: str = value` and `name string = value`.
+func (a *assignment) skipType(line []byte) {
+	if end := typeByte.skip(upTo(line, a.value+maxName), a.value); end > a.value && hasPrefix(line[end:], " = ") {
+		a.notation, a.value = syntaxCode, end+len(" = ")
+	}
+}
+
+var lineLead = setOf(" \t\"'-")
+
+// leads reports whether the name is the first thing on its line, as in YAML.
+func (a *assignment) leads(line []byte) bool { return lineLead.skipBack(line, a.start, 0) == 0 }
+
+// isEnv reports whether the assignment is written NAME=value.
+func (a *assignment) isEnv() bool { return a.notation == syntaxTight && !lower.any(a.name) }
+
+var pairByte = setOf(" \t\r\"',:=")
+
+// readPair finds the value in `name: DB_PASSWORD, value: ...`, where the secret
+// name is itself a value. The second half may be on the next line.
+func (s *scanner) readPair(a assignment, end int) {
+	line := s.line
+	before := line[:pairByte.skipBack(line, a.start, a.start-8)]
+	if !hasSuffixFold(before, "name") && !hasSuffixFold(before, "key") || !bytes.ContainsAny(line[len(before):a.start], ":=") {
+		return
+	}
+	if next := pairByte.skip(upTo(line, end+8), end); next == len(line) {
+		s.carry.pair = gradeName(a.name)
+	} else {
+		s.readPairValue(next, gradeName(a.name))
+	}
+}
+
+func (s *scanner) readPairValue(at int, g grade) {
+	if g == ordinary || !hasPrefixFold(s.line[at:], "value") {
+		return
+	}
+	a := assignment{name: s.line[at : at+len("value")], grade: g, start: at}
+	if a.readSyntax(s.line, at+len(a.name)); a.notation != syntaxNone {
+		s.readValue(a)
+	}
+}

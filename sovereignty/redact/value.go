@@ -1,0 +1,270 @@
+package redact
+
+import "bytes"
+
+const (
+	stringPrefixes wordList = " b r u f rb br "
+	typeWords      wordList = " string str int integer number bool boolean bytes byte any object unknown text char varchar float" +
+		" double long list dict array map secretstr secretstring "
+	// Words that follow a flag or a colon in a sentence.
+	proseWords wordList = " a an the to is are was and or not for of in if as by be with that this option flag argument value when" +
+		" must may can will should invalid missing expired incorrect failed error "
+)
+
+// readValue masks the value of an assignment if it is a secret, and returns
+// where it ends, or 0.
+func (s *scanner) readValue(a assignment) int {
+	line := s.line
+	if prefix := letter.skip(upTo(line, a.value+2), a.value); quote.at(line, prefix) && stringPrefixes.has(line[a.value:prefix]) {
+		a.value = prefix
+	}
+	switch rest := line[a.value:]; {
+	case a.notation == syntaxElement:
+		return s.readElement(a)
+	case s.openBlock(a), len(rest) == 0:
+		return 0
+	case quote[rest[0]]:
+		return s.readQuoted(a)
+	case a.notation != syntaxProse && opensList(rest):
+		s.readList(a)
+		return 0
+	}
+	if end := s.readHeader(a); end > 0 {
+		return end
+	}
+	return s.readBare(a)
+}
+
+// closingQuote returns where the string that opens at i ends. One that is never
+// closed takes the rest of the line.
+func closingQuote(line []byte, i int) int {
+	for j := i + 1; j < len(line); j++ {
+		switch line[j] {
+		case '\\':
+			j++
+		case line[i]:
+			if line[i] != '\'' || byteAt(line, j+1) != '\'' {
+				return j
+			}
+			j++ // YAML and SQL double a quote to escape it
+		}
+	}
+	return blank.skipBack(line, len(line), i+1)
+}
+
+func (s *scanner) readQuoted(a assignment) int {
+	line, open := s.line, a.value
+	q := line[open : open+1]
+	if byteAt(line, open+1) == q[0] && byteAt(line, open+2) == q[0] {
+		open += 2
+	}
+	// In print("password: " + p), the quote closes a string.
+	if !a.quoted && !alnum.at(line, open+1) && bytes.Count(line[max(0, open-4*maxName):a.value], q)%2 == 1 &&
+		(open+1 == len(line) || oneOf(line[open+1], ",;.+)]} \r")) {
+		return 0
+	}
+	end := closingQuote(line, open)
+	start := open + 1 + schemeLen(line[open+1:end])
+	if !s.isSecretLiteral(a, line[start:end]) {
+		return 0
+	}
+	s.add(start, end, named)
+	return end
+}
+
+// isSecretLiteral judges a value that is known to be data and not code.
+func (s *scanner) isSecretLiteral(a assignment, value []byte) bool {
+	const minToken = 6
+	shape := shapeOf(value)
+	data := a.quoted && a.notation == syntaxColon || a.isEnv() || a.notation == syntaxFlag || a.notation == syntaxElement
+	switch {
+	case shape == shapeNothing || shape == shapeRandom:
+		return shape == shapeRandom
+	case a.grade == possible || isWorkingDirectory(a, value):
+		return false
+	case a.notation == syntaxProse:
+		return a.grade == certain && shape == shapeOpaque && digit.any(upTo(value, maxJudged))
+	case data && s.scope == Everything:
+		return true
+	case shape == shapeWords:
+		// PasswordField = "password" names a secret and is not one.
+		return a.grade == certain && (data || len(value) > 2 && !namesSecret(value))
+	}
+	return a.grade == certain || len(value) >= minToken && alnum.any(upTo(value, maxJudged))
+}
+
+// namesSecret reports whether words are a secret's name, or a sentence about one.
+func namesSecret(words []byte) bool {
+	var buf [12][]byte
+	split := lastWords(buf[:0], upTo(words, maxJudged))
+	for _, word := range split {
+		if len(split) > 1 && gradeWord(nil, word) != ordinary {
+			return true
+		}
+	}
+	return false
+}
+
+func isWorkingDirectory(a assignment, value []byte) bool {
+	return string(a.name) == "PWD" && hasPrefix(value, "/")
+}
+
+func (s *scanner) readElement(a assignment) int {
+	start := a.value
+	if hasPrefix(s.line[start:], "<![CDATA[") {
+		start += len("<![CDATA[")
+	}
+	size := bytes.IndexByte(s.line[start:], '<')
+	if size < 0 || byteAt(s.line, start+size+1) != '/' {
+		return 0
+	}
+	value := bytes.TrimSuffix(s.line[start:start+size], []byte("]]>"))
+	if s.isSecretLiteral(a, value) {
+		s.add(start, start+len(value), named)
+	}
+	return start + size
+}
+
+var (
+	bareByte = visibleExcept("\"'`\\<&;,")
+	trailing = setOf(",;.:)]}")
+)
+
+// bareEnd returns where an unquoted value ends. Passwords hold punctuation, so
+// punctuation ends one only where something else plainly starts.
+func bareEnd(line []byte, start int) int {
+	i := bareByte.skip(line, start)
+	for ; i < len(line) && line[i] > ' '; i = bareByte.skip(line, i+1) {
+		var ends bool
+		switch next := byteAt(line, i+1); line[i] {
+		case '\\':
+			ends = oneOf(next, "nr\"'\\") || next <= ' '
+		case '<':
+			ends = next == '/'
+		case '&', ';', ',':
+			name := dotted.skip(upTo(line, i+maxName), i+1)
+			ends = name > i+2 && byteAt(line, name) == '=' || quote[next]
+		default:
+			ends = !alnum[next] || oneOf(byteAt(line, i-1), "([")
+		}
+		if ends {
+			break
+		}
+	}
+	return i
+}
+
+// trimValue drops the punctuation of the text around a value from its end.
+func trimValue(line []byte, start, end int) int {
+	trimmed := trailing.skipBack(line, end, max(start, end-4))
+	if trimmed < end {
+		if _, markerEnd, ok := markerAround(line, trimmed); ok {
+			return markerEnd
+		}
+	}
+	return trimmed
+}
+
+func (s *scanner) readBare(a assignment) int {
+	line := s.line
+	stop := bareEnd(upTo(line, a.value+maxJudged), a.value)
+	end := trimValue(line, a.value, stop)
+	if end == a.value {
+		return 0
+	}
+	if isExpression(line[a.value:end]) && (!a.isEnv() || oneOf(byteAt(line, stop-1), "()[]")) {
+		return s.readArgument(a, stop)
+	}
+	if !s.isSecretBare(a, end) {
+		return 0
+	}
+	if a.notation == syntaxColon && a.leads(line) && !trailing.at(line, end) && markerLen(line[a.value:]) == 0 {
+		end = plainScalarEnd(line, a.value)
+	} else if stop = bareEnd(line, a.value); a.isEnv() && a.leads(line) && blank.skip(line, stop) == len(line) {
+		end = stop
+	} else {
+		end = trimValue(line, a.value, stop)
+	}
+	s.add(a.value, end, named)
+	return end
+}
+
+// readArgument finds the literal in password = []byte("...") and the like.
+func (s *scanner) readArgument(a assignment, open int) int {
+	if !quote.at(s.line, open) || s.line[open-1] != '(' {
+		return 0
+	}
+	a.value, a.grade = open, possible
+	return s.readQuoted(a)
+}
+
+// plainScalarEnd returns the end of a YAML value, which may hold spaces.
+func plainScalarEnd(line []byte, start int) int {
+	end := len(line)
+	if comment := bytes.Index(line[start:], []byte(" #")); comment >= 0 {
+		end = start + comment
+	}
+	return blank.skipBack(line, end, start)
+}
+
+// isSecretBare judges an unquoted value that is not an expression.
+func (s *scanner) isSecretBare(a assignment, end int) bool {
+	const minLength = 4
+	value := s.line[a.value:end]
+	shape := shapeOf(value)
+	switch {
+	case shape == shapeNothing || a.notation == syntaxCode || isWorkingDirectory(a, value):
+		return false
+	case shape == shapeRandom:
+		return a.notation != syntaxProse || a.grade > possible
+	case a.grade == possible || a.notation == syntaxFlag && value[0] == '-':
+		return false
+	case a.notation == syntaxProse:
+		return a.grade == certain && shape == shapeOpaque && len(value) > minLength+1 && digit.any(value) && isAboutLogin(s.line, a)
+	case shape == shapeNumber:
+		return len(value) >= minLength && (a.grade == certain || a.isEnv())
+	case shape == shapeOpaque:
+		return a.isEnv() || len(value) >= minLength && alnum.any(value) && !isSizedType(value)
+	}
+	return s.isSecretWord(a, end)
+}
+
+// isAboutLogin recognises the places where only a space comes before a secret:
+// .netrc, a Dockerfile's ENV, "the password is ...".
+func isAboutLogin(line []byte, a assignment) bool {
+	return hasSuffixFold(a.name, "password") || !lower.any(a.name) || hasSuffixFold(line[:a.value], " is ")
+}
+
+const sizedTypes wordList = " int uint float u i f "
+
+func isSizedType(value []byte) bool {
+	return sizedTypes.has(value[:digit.skipBack(value, len(value), 0)])
+}
+
+// isSecretWord decides whether a plain word is a weak password or a variable.
+func (s *scanner) isSecretWord(a assignment, end int) bool {
+	line, wide := s.line, s.scope == Everything
+	word := line[a.value:end]
+	if a.isEnv() {
+		return true
+	}
+	if typeWords.has(word) || proseWords.has(word) || namesSecret(word) || bytes.EqualFold(word, bytes.TrimLeft(a.name, "-")) {
+		return false
+	}
+	next := blank.skip(line, end)
+	last := next == len(line) || line[next] == '#'
+	inCode := oneOf(byteAt(line, end), ",)")
+	switch a.notation {
+	case syntaxFlag:
+		return lower.any(word)
+	case syntaxTight:
+		return a.grade == certain && (wide || !inCode) || wide && !inCode
+	case syntaxColon:
+		if wide {
+			return a.grade == certain && (last || a.leads(line) && lower[word[0]] && letter.at(line, next))
+		}
+		return a.grade == certain && last && a.leads(line) && !upper.any(word)
+	default:
+		return wide && a.grade == certain && last && a.leads(line)
+	}
+}
