@@ -1,0 +1,36 @@
+package protocol_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/sovereignty-go/protocol/"
+
+// TestImports pins what a program links by importing a core package: no
+// database, server, terminal or protocol SDK, and nothing from a higher layer.
+func TestImports(t *testing.T) {
+	leaf := []string{module + "internal/strictjson", module + "sovereignty/redact", "github.com/go-json-experiment/json", "github.com/BurntSushi/toml"}
+	schemas := append([]string{module + "schemas", "github.com/santhosh-tekuri/jsonschema/v5"}, leaf...)
+	for pkg, allowed := range map[string][]string{
+		"sovereignty/redact": leaf,
+		"schemas":            schemas,
+		"sovereignty":        schemas,
+	} {
+		out, err := exec.Command("go", "list", "-deps", "-f", `{{if or (not .Standard) (eq .ImportPath "net/http" "database/sql")}}{{.ImportPath}}{{end}}`, "./"+pkg).Output()
+		require.NoError(t, err)
+	next:
+		for dep := range strings.FieldsSeq(string(out)) {
+			for _, prefix := range allowed {
+				if dep == prefix || !strings.HasPrefix(prefix, module) && strings.HasPrefix(dep, prefix+"/") {
+					continue next
+				}
+			}
+			assert.Equal(t, module+pkg, dep, "%s must not import %s", pkg, dep)
+		}
+	}
+}

@@ -1,0 +1,224 @@
+package schemas
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/sovereignty-go/protocol/internal/strictjson"
+)
+
+// This file is the fast path: one pass over a parsed document, led by the
+// compiled schema. Only its "yes" is final. Anything else goes to the
+// library, which gives the verdict.
+
+// A verdict is ordered so that min is "and" and max is "or".
+type verdict int8
+
+const (
+	no verdict = iota - 1
+	unsure
+	yes
+)
+
+func verdictOf(ok bool) verdict {
+	if ok {
+		return yes
+	}
+	return no
+}
+
+// subject is a value, or a member's name seen as a string.
+type subject struct {
+	Value
+	asName bool
+}
+
+func (s subject) kind() strictjson.Kind {
+	if s.asName {
+		return strictjson.String
+	}
+	return s.Kind()
+}
+
+func (s subject) text() []byte {
+	if s.asName {
+		return s.Name()
+	}
+	return s.Text()
+}
+
+func (n *node) judge(v Value) verdict { return n.judgeSubject(subject{Value: v}) }
+
+func (n *node) judgeSubject(s subject) verdict {
+	switch {
+	case n == nil:
+		return yes
+	case n.opaque:
+		return unsure
+	case n.Always != nil:
+		return verdictOf(*n.Always)
+	}
+	result := n.judgeType(s)
+	if result == no {
+		return no
+	}
+	switch s.kind() {
+	case strictjson.Object:
+		result = min(result, n.judgeObject(s.Value))
+	case strictjson.Array:
+		result = min(result, n.judgeArray(s.Value))
+	case strictjson.String:
+		result = min(result, n.judgeString(s))
+	case strictjson.Number:
+		result = min(result, n.judgeNumber(s.Value))
+	}
+	if n.Constant != nil {
+		result = min(result, among(n.Constant, s))
+	}
+	if n.Enum != nil {
+		result = min(result, among(n.Enum, s))
+	}
+	if n.ref != nil {
+		result = min(result, n.ref.judgeSubject(s))
+	}
+	if n.not != nil {
+		result = min(result, -n.not.judgeSubject(s))
+	}
+	if n.cond != nil {
+		if escape := -n.cond.judgeSubject(s); escape != yes {
+			result = min(result, max(escape, n.then.judgeSubject(s)))
+		}
+	}
+	if n.anyOf != nil {
+		best := no
+		for _, choice := range n.anyOf {
+			if best = max(best, choice.judgeSubject(s)); best == yes {
+				break
+			}
+		}
+		result = min(result, best)
+	}
+	return result
+}
+
+func (n *node) judgeType(s subject) verdict {
+	result := verdictOf(len(n.Types) == 0)
+	for _, want := range n.Types {
+		switch {
+		case want == typeName(s.kind()):
+			return yes
+		case want == "integer" && s.kind() == strictjson.Number:
+			if !bytes.ContainsAny(s.Raw(), ".eE") {
+				return yes
+			}
+			result = unsure
+		}
+	}
+	return result
+}
+
+func typeName(kind strictjson.Kind) string {
+	switch kind {
+	case strictjson.Object:
+		return "object"
+	case strictjson.Array:
+		return "array"
+	case strictjson.String:
+		return "string"
+	case strictjson.Number:
+		return "number"
+	case strictjson.Null:
+		return "null"
+	}
+	return "boolean"
+}
+
+func among(allowed []any, s subject) verdict {
+	result, text := no, s.text()
+	for _, one := range allowed {
+		switch one := one.(type) {
+		case string:
+			if s.kind() == strictjson.String && string(text) == one {
+				return yes
+			}
+		case bool:
+			if one && s.kind() == strictjson.True || !one && s.kind() == strictjson.False {
+				return yes
+			}
+		default:
+			result = unsure
+		}
+	}
+	return result
+}
+
+// within takes the library's bounds, in which -1 means none.
+func within(count, least, most int) bool { return count >= least && (most < 0 || count <= most) }
+
+func (n *node) judgeObject(v Value) verdict {
+	result := verdictOf(within(v.Len(), n.MinProperties, n.MaxProperties))
+	if len(n.properties) == 0 && n.names == nil && n.others == nil && !n.closed {
+		return result
+	}
+	missing := len(n.Required)
+	for member := range v.Children() {
+		p, known := n.properties[string(member.Name())]
+		switch {
+		case p.required:
+			missing--
+		case !known && n.closed:
+			return no
+		case !known:
+			p.node = n.others
+		}
+		if result = min(result, p.judge(member), n.names.judgeSubject(subject{member, true})); result == no {
+			return no
+		}
+	}
+	return min(result, verdictOf(missing == 0))
+}
+
+func (n *node) judgeArray(v Value) verdict {
+	result := verdictOf(within(v.Len(), n.MinItems, n.MaxItems))
+	if n.UniqueItems && v.Len() > 1 {
+		result = min(result, unsure)
+	}
+	if n.items != nil {
+		for item := range v.Children() {
+			if result = min(result, n.items.judge(item)); result == no {
+				return no
+			}
+		}
+	}
+	return result
+}
+
+func (n *node) judgeString(s subject) verdict {
+	if n.MinLength <= 1 && n.MaxLength < 0 && n.Pattern == nil && n.Format == "" && !s.asName {
+		return verdictOf(len(s.Raw())-len(`""`) >= n.MinLength)
+	}
+	text := s.text()
+	format := jsonschema.Formats[n.Format]
+	return verdictOf(within(utf8.RuneCount(text), n.MinLength, n.MaxLength) &&
+		(n.Pattern == nil || n.Pattern.Match(text)) &&
+		(format == nil || format(string(text))))
+}
+
+// judgeNumber compares floats. Rounding can move a number onto a bound but
+// never across it, so only a tie that may have been rounded is in doubt.
+func (n *node) judgeNumber(v Value) verdict {
+	if n.Minimum == nil && n.Maximum == nil {
+		return yes
+	}
+	f, raw := v.Float(), v.Raw()
+	hasMin, hasMax := n.Minimum != nil, n.Maximum != nil
+	switch {
+	case hasMin && f < n.minimum, hasMax && f > n.maximum:
+		return no
+	case (hasMin && f == n.minimum || hasMax && f == n.maximum) && (len(raw) > 15 || bytes.ContainsAny(raw, "eE")):
+		return unsure
+	}
+	return yes
+}
