@@ -1,0 +1,17 @@
+module github.com/sovereignty-go/protocol/spec/interop
+
+go 1.26.0
+
+require (
+	github.com/sovereignty-go/protocol v0.0.0
+	github.com/stretchr/testify v1.12.1
+)
+
+require (
+	github.com/BurntSushi/toml v1.6.0 // indirect
+	github.com/go-json-experiment/json v1.27.2 // indirect
+	github.com/santhosh-tekuri/jsonschema/v5 v5.3.1 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
+)
+
+replace github.com/sovereignty-go/protocol => ../..

@@ -1,0 +1,82 @@
+// Package peers installs and runs other people's implementations for the
+// interop tests. Each test folder pins its own, in requirements.txt and
+// package.json.
+package peers
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Run runs a program with the given standard input, and returns its standard
+// output. A failure ends the test.
+func Run(t testing.TB, input []byte, program string, args ...string) []byte {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
+	out, err := cmd.Output()
+	require.NoError(t, err, "%s %v\n%s\n%s", program, args, out, &stderr)
+	return out
+}
+
+// Ask is Run for a program that reads and writes JSON.
+func Ask[Answer any](t testing.TB, question any, program string, args ...string) (answer Answer) {
+	t.Helper()
+	input, err := json.Marshal(question)
+	require.NoError(t, err)
+	out := Run(t, input, program, args...)
+	require.NoError(t, json.Unmarshal(out, &answer), "%s", out)
+	return answer
+}
+
+// Cached returns a folder in the user's cache that install has filled. It
+// calls install only if the folder for this key is not complete.
+func Cached(t testing.TB, key string, install func(folder string)) string {
+	t.Helper()
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	folder := filepath.Join(cache, "sovereignty", fmt.Sprintf("peer-%.8x", sha256.Sum256([]byte(key))))
+	if _, err := os.Stat(folder + ".done"); err != nil {
+		require.NoError(t, os.RemoveAll(folder))
+		require.NoError(t, os.MkdirAll(filepath.Dir(folder), 0o755))
+		install(folder)
+		require.NoError(t, os.WriteFile(folder+".done", nil, 0o644))
+	}
+	return folder
+}
+
+// Python returns an interpreter that has this folder's requirements.txt.
+func Python(t testing.TB) string {
+	t.Helper()
+	requirements, err := os.ReadFile("requirements.txt")
+	require.NoError(t, err)
+	return filepath.Join(Cached(t, string(requirements), func(folder string) {
+		Run(t, nil, "python3", "-m", "venv", folder)
+		Run(t, nil, filepath.Join(folder, "bin", "pip"), "install", "--quiet", "-r", "requirements.txt")
+	}), "bin", "python")
+}
+
+// Node installs this folder's package.json, and returns the interpreter.
+func Node(t testing.TB) string {
+	t.Helper()
+	Run(t, nil, "npm", "install", "--no-audit", "--no-fund", "--no-package-lock", "--prefer-offline")
+	return "node"
+}
+
+// Command builds the program in a folder of the checkout, such as cmd/sovereignty.
+func Command(t testing.TB, folder string) string {
+	t.Helper()
+	root := bytes.TrimSpace(Run(t, nil, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/sovereignty-go/protocol"))
+	program := filepath.Join(t.TempDir(), filepath.Base(folder))
+	Run(t, nil, "go", "-C", string(root), "build", "-o", program, "./"+folder)
+	return program
+}
