@@ -19,7 +19,7 @@ func TestImports(t *testing.T) {
 	for pkg, allowed := range map[string][]string{
 		"sovereignty/redact": leaf,
 		"schemas":            schemas,
-		"sovereignty":        schemas,
+		"sovereignty":        append([]string{module + "internal/jws", "filippo.io/edwards25519"}, schemas...),
 	} {
 		out, err := exec.Command("go", "list", "-deps", "-f", `{{if or (not .Standard) (eq .ImportPath "net/http" "database/sql")}}{{.ImportPath}}{{end}}`, "./"+pkg).Output()
 		require.NoError(t, err)

@@ -39,6 +39,12 @@ const (
 	BrokerDecision Name = "broker-decision"
 )
 
+// The contracts for measured evidence.
+const (
+	Measurement  Name = "exposure-measurement"
+	VerifierKeys Name = "verifier-keys"
+)
+
 // Names returns the name of every schema, sorted.
 func Names() []Name {
 	entries, _ := files.ReadDir(".") // an embedded folder is always readable

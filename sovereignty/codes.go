@@ -20,6 +20,13 @@ const (
 	CodeEligibleMismatch        schemas.Code = "eligible_mismatch"
 )
 
+// Codes for measured evidence that cannot be believed.
+const (
+	CodeUnsignedEvidence schemas.Code = "unsigned_evidence"
+	CodeBadSignature     schemas.Code = "bad_signature"
+	CodeInexactNumber    schemas.Code = "inexact_number"
+)
+
 // Codes for a document that breaks a [Policy] or a [Budget].
 const (
 	CodeExposureUnknown     schemas.Code = "exposure_unknown"

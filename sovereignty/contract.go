@@ -56,6 +56,8 @@ func init() {
 		schemas.GuardrailEvent: {fixed: version, metadataOnly: true, rules: timingRules},
 		schemas.LaneHealth:     {fixed: version, metadataOnly: true, rules: healthRules},
 		schemas.BrokerDecision: {fixed: version + privacy + `"executed":false,`, metadataOnly: true, rules: decisionRules},
+		schemas.Measurement:    {fixed: version},
+		schemas.VerifierKeys:   {rules: verifierKeyRules},
 	}
 }
 

@@ -52,6 +52,12 @@ func exposureRules(exposure schemas.Value, vs *schemas.Violations) {
 	if report := evidence.Get("report"); report.Get("schema_version").Exists() {
 		vs.Append(check(schemas.Report, report)...)
 	}
+	if measurement := evidence.Get("measurement"); measurement.Get("schema_version").Exists() {
+		vs.Append(check(schemas.Measurement, measurement)...)
+	}
+	if id, reporter := evidence.Get("verifier_id"), evidence.Get("report").Get("verifier_id"); id.Exists() && reporter.Exists() && !id.Is(reporter.Str()) {
+		vs.Add(id, CodeUntrustedVerifier, "is not the verifier that the report names")
+	}
 	if evidence.Kind() == strictjson.String { // a 0.1 producer may put a report's text here
 		evidence, _ = strictjson.Parse(evidence.Text(), schemas.Limits{})
 	}

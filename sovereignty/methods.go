@@ -8,6 +8,7 @@ type (
 	plainExposure       Exposure
 	plainProposal       Proposal
 	plainReport         Report
+	plainMeasurement    Measurement
 	plainTelemetry      Telemetry
 	plainReviewRecord   ReviewRecord
 	plainPolicy         Policy
@@ -146,4 +147,17 @@ func (d BrokerDecision) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON refuses an invalid document.
 func (d *BrokerDecision) UnmarshalJSON(data []byte) error {
 	return unmarshal(schemas.BrokerDecision, data, (*plainBrokerDecision)(d))
+}
+
+// Validate implements [Contract].
+func (m Measurement) Validate() error { return validate(m) }
+
+// MarshalJSON refuses an invalid value.
+func (m Measurement) MarshalJSON() ([]byte, error) {
+	return marshal(schemas.Measurement, plainMeasurement(m))
+}
+
+// UnmarshalJSON refuses an invalid document.
+func (m *Measurement) UnmarshalJSON(data []byte) error {
+	return unmarshal(schemas.Measurement, data, (*plainMeasurement)(m))
 }

@@ -2,7 +2,6 @@ package sovereignty
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/sovereignty-go/protocol/internal/strictjson"
 	"github.com/sovereignty-go/protocol/schemas"
@@ -18,6 +17,13 @@ type Validator struct {
 	// Origin says who supplied the packet's metadata. Empty is untrusted, like
 	// [OriginLocalLane].
 	Origin Origin
+	// Keys are the verifiers' public keys. With Keys or a Policy, measured
+	// evidence must carry a signature that verifies, since anyone can type a
+	// trusted name.
+	Keys *VerifierKeys
+	// AllowUnsigned admits measured evidence whose signature is absent, as it is
+	// from 0.1 producers, or cannot be checked for want of Keys.
+	AllowUnsigned bool
 	// Budget applies to a packet or to telemetry.
 	Budget *Tracker
 	// Telemetry finds the run that made a packet, for the budget's token and
@@ -35,6 +41,8 @@ type Result struct {
 	// Document is the JSON that passed, cleaned if that was asked for. It is
 	// nil on failure, and may alias the input.
 	Document []byte
+	// Evidence is set for a measured claim.
+	Evidence EvidenceStatus
 	// Redacted lists what cleaning took out.
 	Redacted []redact.Finding
 	// Unchecked names the budget's limits that this document cannot show.
@@ -88,6 +96,12 @@ func (v Validator) Check(name schemas.Name, document []byte) Result {
 			r.Resembles = guess
 		}
 	}
+	switch name {
+	case schemas.ReviewPacket:
+		r.Evidence = v.checkEvidence(doc, doc.Get("exposure"), &vs)
+	case schemas.Exposure:
+		r.Evidence = v.checkEvidence(schemas.Value{}, doc, &vs)
+	}
 	if v.Policy != nil {
 		switch name {
 		case schemas.ReviewPacket:
@@ -140,8 +154,7 @@ func clean(packet schemas.Value) (schemas.Value, []redact.Finding, schemas.Viola
 		for _, f := range findings {
 			removed = append(removed, redact.Finding{Kind: f.Kind, Rule: f.Rule, Pointer: "/model_metadata" + f.Pointer})
 		}
-		start := metadata.Offset() - packet.Offset()
-		document = slices.Concat(document[:start], kept, document[start+len(metadata.Raw()):])
+		document = splice(packet, metadata, kept)
 	}
 	document, masked, err := knownFormats.Mask(document)
 	if err != nil {

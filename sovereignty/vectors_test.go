@@ -26,7 +26,10 @@ func must[T any](value T, err error) T {
 }
 
 func validatorFor(v vectors.Contract) sov.Validator {
-	validator := sov.Validator{Origin: sov.Origin(v.Origin)}
+	validator := sov.Validator{Origin: sov.Origin(v.Origin), AllowUnsigned: v.AllowUnsigned}
+	if v.Keys != nil {
+		validator.Keys = new(must(sov.Parse[sov.VerifierKeys](v.Keys)))
+	}
 	if v.Policy != nil {
 		validator.Policy = new(must(sov.Parse[sov.Policy](v.Policy)))
 	}

@@ -28,6 +28,7 @@ Exit status: 0 when done, 1 on a failure or refusal, 2 for wrong usage.`,
 	root.AddCommand(
 		validateCommand(),
 		redactCommand(),
+		keygenCommand(),
 		schemaCommand(),
 		versionCommand(),
 	)

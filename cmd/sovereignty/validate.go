@@ -21,16 +21,17 @@ var appliesTo = []struct {
 	names []schemas.Name
 }{
 	{"policy", []schemas.Name{schemas.ReviewPacket, schemas.Exposure, schemas.Proposal}},
+	{"keys", []schemas.Name{schemas.ReviewPacket}},
 	{"budget", []schemas.Name{schemas.ReviewPacket, schemas.Telemetry}},
 	{"telemetry", []schemas.Name{schemas.ReviewPacket}},
 	{"redact", []schemas.Name{schemas.ReviewPacket}},
 }
 
 type validateFlags struct {
-	schema, origin            string
-	policy, budget, telemetry string
-	quiet                     bool
-	validator                 sovereignty.Validator
+	schema, origin                  string
+	policy, budget, telemetry, keys string
+	quiet                           bool
+	validator                       sovereignty.Validator
 }
 
 func validateCommand() *cobra.Command {
@@ -44,6 +45,7 @@ JSON for each. A FILE holds one document or JSON Lines; - is standard input.
 Exit status: 0 if all passed, 1 if one failed or could not be read, 2 for wrong usage.`,
 		Example: `  sovereignty validate packet.json
   sovereignty validate --policy policy.json --budget budget.json --quiet packets.jsonl
+  sovereignty validate --policy policy.json --keys laptop.jwks packet.json
   sovereignty validate --schema packet-telemetry telemetry.jsonl
   sovereignty validate --redact leaky.json`,
 		Args: needFiles,
@@ -76,6 +78,8 @@ Exit status: 0 if all passed, 1 if one failed or could not be read, 2 for wrong 
 	flags.StringVar(&f.schema, "schema", string(schemas.ReviewPacket), "the contract's `NAME`; 'sovereignty schema' lists them")
 	flags.StringVar(&f.policy, "policy", "", "also apply the policy in `FILE`")
 	flags.StringVar(&f.origin, "origin", string(sovereignty.OriginLocalLane), "the metadata's `ORIGIN`, for the policy: caller, local_lane, authority or verifier")
+	flags.StringVar(&f.keys, "keys", "", "verify measured evidence with the JWK set in `FILE`, as keygen --verifier writes it")
+	flags.BoolVar(&f.validator.AllowUnsigned, "allow-unsigned", false, "admit measured evidence that has no verified signature")
 	flags.StringVar(&f.budget, "budget", "", "also apply the exposure budget in `FILE`")
 	flags.StringVar(&f.telemetry, "telemetry", "", "the packets' telemetry `FILE`, for the budget's token and latency limits")
 	flags.BoolVar(&f.validator.Redact, "redact", false, "clean each packet first, and print the clean packet")
@@ -114,6 +118,13 @@ func (f *validateFlags) load(cmd *cobra.Command, out *cli.Output) error {
 			return fmt.Errorf("--policy: %w", err)
 		}
 		f.validator.Policy = &policy
+	}
+	if given("keys") {
+		keys, err := cli.Load(f.keys, sovereignty.Parse[sovereignty.VerifierKeys])
+		if err != nil {
+			return fmt.Errorf("--keys: %w", err)
+		}
+		f.validator.Keys = &keys
 	}
 	if given("budget") {
 		budget, err := cli.Load(f.budget, sovereignty.Parse[sovereignty.Budget])

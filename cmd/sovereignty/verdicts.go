@@ -16,17 +16,18 @@ import (
 
 // verdict is one line of validate's output.
 type verdict struct {
-	OK         bool           `json:"ok"`
-	File       string         `json:"file,omitzero"`
-	Line       int            `json:"line,omitzero"`
-	Schema     schemas.Name   `json:"schema,omitzero"`
-	Error      string         `json:"error,omitzero"`
-	Hint       string         `json:"hint,omitzero"`
-	Violations []located      `json:"violations,omitzero"`
-	Unchecked  []string       `json:"unchecked,omitzero"`
-	Packet     jsontext.Value `json:"packet,omitzero"`
-	Decision   jsontext.Value `json:"decision,omitzero"`
-	Document   jsontext.Value `json:"document,omitzero"`
+	OK         bool                       `json:"ok"`
+	File       string                     `json:"file,omitzero"`
+	Line       int                        `json:"line,omitzero"`
+	Schema     schemas.Name               `json:"schema,omitzero"`
+	Evidence   sovereignty.EvidenceStatus `json:"evidence,omitzero"`
+	Error      string                     `json:"error,omitzero"`
+	Hint       string                     `json:"hint,omitzero"`
+	Violations []located                  `json:"violations,omitzero"`
+	Unchecked  []string                   `json:"unchecked,omitzero"`
+	Packet     jsontext.Value             `json:"packet,omitzero"`
+	Decision   jsontext.Value             `json:"decision,omitzero"`
+	Document   jsontext.Value             `json:"document,omitzero"`
 }
 
 type located struct {
@@ -47,7 +48,7 @@ type verdictPrinter struct {
 }
 
 func (p *verdictPrinter) add(path string, doc strictjson.Document, result sovereignty.Result) error {
-	v := verdict{OK: result.Violations == nil, File: path, Line: doc.Line, Unchecked: result.Unchecked}
+	v := verdict{OK: result.Violations == nil, File: path, Line: doc.Line, Evidence: result.Evidence, Unchecked: result.Unchecked}
 	for _, f := range result.Redacted {
 		p.out.Notef("%s:%d: redacted %s (%s) at %q", path, doc.Line, f.Kind, f.Rule, f.Pointer)
 	}
@@ -127,6 +128,8 @@ func (p *verdictPrinter) hint(result sovereignty.Result) string {
 		return fmt.Sprintf("this looks like another contract; try --schema %s", result.Resembles)
 	case p.name == schemas.ReviewPacket && slices.ContainsFunc(result.Violations, leak):
 		return "--redact cleans the packet first and prints the clean packet"
+	case result.Violations.Has(sovereignty.CodeUnsignedEvidence):
+		return "--keys gives the verifiers' keys; --allow-unsigned admits evidence from 0.1 producers"
 	}
 	return ""
 }

@@ -19,4 +19,5 @@ var Decoders = map[schemas.Name]func([]byte) (sov.Contract, error){
 	schemas.Report: as[sov.Report], schemas.Telemetry: as[sov.Telemetry], schemas.ReviewRecord: as[sov.ReviewRecord],
 	schemas.Policy: as[sov.Policy], schemas.Budget: as[sov.Budget], schemas.GuardrailEvent: as[sov.GuardrailEvent],
 	schemas.LaneHealth: as[sov.LaneHealth], schemas.BrokerDecision: as[sov.BrokerDecision],
+	schemas.Measurement: as[sov.Measurement], schemas.VerifierKeys: as[sov.VerifierKeys],
 }
