@@ -1,0 +1,72 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+// IsPostgres reports whether a location is a PostgreSQL URL.
+func IsPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// writeLock is the advisory lock that every writer takes: "sovereig" in ASCII.
+// Like the tables, it is part of the format.
+const writeLock = 0x736f766572656967
+
+type postgresDialect struct{ beginWrite string }
+
+func (db *DB) openPostgres(location string) error {
+	// The driver's errors quote the URL. And a password with a stray / or @
+	// would be read in part as a host or a database, whose names are shown.
+	_, rest, _ := strings.Cut(location, "://")
+	at := strings.LastIndexByte(rest, '@')
+	config, err := pgx.ParseConfig(location)
+	if err != nil || strings.ContainsAny(rest[:max(at, 0)], "/?#@") {
+		return errors.New("the postgres:// URL is not valid: check its options and the files that they name, and percent-encode any / ? # @ or % in its password")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = db.timeout
+	}
+	db.name = "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database
+	db.pool = stdlib.OpenDB(*config)
+	// Each statement sees all that committed before the lock was granted. A
+	// process that freezes while it holds the lock is cut off by the server.
+	db.dialect = postgresDialect{fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED;
+		SET LOCAL lock_timeout = %[1]d; SET LOCAL idle_in_transaction_session_timeout = %[1]d;
+		SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+		SELECT pg_advisory_xact_lock(%[2]d)`, db.timeout.Milliseconds(), int64(writeLock))}
+	return nil
+}
+
+func (d postgresDialect) begin(ctx context.Context, conn *sql.Conn, write bool) (time.Time, error) {
+	begin := "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+	if write {
+		begin = d.beginWrite
+	}
+	var now time.Time
+	_, err := conn.ExecContext(ctx, begin)
+	if err == nil {
+		err = conn.QueryRowContext(ctx, "SELECT clock_timestamp()").Scan(&now)
+	}
+	return time.UnixMilli(now.UnixMilli()), err
+}
+
+func (postgresDialect) prepare(context.Context, *sql.DB) error { return nil }
+
+func (postgresDialect) hasTable() string {
+	return "SELECT count(*) FROM pg_catalog.pg_tables WHERE schemaname = ANY (current_schemas(false)) AND tablename = $1"
+}
+
+func (postgresDialect) types() *strings.Replacer {
+	return strings.NewReplacer("{blob}", "BYTEA", "{sequence}", "BIGINT PRIMARY KEY", "{clustered}", "")
+}

@@ -1,0 +1,101 @@
+package sqldb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+)
+
+// Tx is a transaction, for use only inside the function that it was given to.
+// Once a statement fails, so do all later ones and the transaction itself: use
+// ON CONFLICT, not an error, to learn that a row exists.
+type Tx struct {
+	session *session
+	ctx     context.Context
+	now     time.Time
+	write   bool
+	reading bool  // rows are open
+	err     error // the first failure
+}
+
+// Args are the values of $1, $2 and so on.
+type Args = []any
+
+var (
+	errEnded    = errors.New("sqldb: the transaction has ended")
+	errNested   = errors.New("sqldb: a statement was run inside Each")
+	errReadOnly = errors.New("sqldb: Exec was called in a reading transaction")
+)
+
+func (tx *Tx) run(fn func(*Tx) error) error {
+	defer func() { tx.err = errEnded }()
+	err := fn(tx)
+	return cmp.Or(err, tx.err)
+}
+
+func (tx *Tx) ready() error {
+	if tx.err == nil && tx.reading {
+		tx.err = errNested
+	}
+	return tx.err
+}
+
+func (tx *Tx) fail(err error) error {
+	tx.err = cmp.Or(tx.err, unavailable(err))
+	return tx.err
+}
+
+// Now returns the database's time when the transaction began, in whole
+// milliseconds. Store it as UnixMilli in a BIGINT.
+func (tx *Tx) Now() time.Time { return tx.now }
+
+// Exec runs one statement, and returns how many rows it changed.
+func (tx *Tx) Exec(query string, args ...any) (int64, error) {
+	if err := tx.ready(); err != nil {
+		return 0, err
+	}
+	if !tx.write {
+		tx.err = errReadOnly
+		return 0, tx.err
+	}
+	result, err := tx.session.exec(tx.ctx, query, args...)
+	if err != nil {
+		return 0, tx.fail(err)
+	}
+	changed, err := result.RowsAffected()
+	return changed, tx.fail(err)
+}
+
+// Row scans the result of a query that gives one row or none.
+func (tx *Tx) Row(query string, args Args, into ...any) (found bool, err error) {
+	err = tx.Each(query, args, into, func() error {
+		found = true
+		return nil
+	})
+	return found, err
+}
+
+// Each scans every row of a query into the same variables, and calls fn after
+// each. fn must not run a statement, which PostgreSQL cannot do amid a result.
+func (tx *Tx) Each(query string, args Args, into []any, fn func() error) error {
+	if err := tx.ready(); err != nil {
+		return err
+	}
+	rows, err := tx.session.query(tx.ctx, query, args...)
+	if err != nil {
+		return tx.fail(err)
+	}
+	tx.reading = true
+	defer func() { tx.reading = false }()
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return tx.fail(err)
+		}
+		if err := fn(); err != nil {
+			return err
+		}
+	}
+	return tx.fail(rows.Err())
+}
