@@ -7,28 +7,28 @@ var named = &label{"secret-name", Credential, rankNamed}
 // maxName is how far a name is read on each side of its keyword.
 const maxName = 64
 
-// A notation is what joins a name to its value.
-type notation uint8
+// A joiner is what joins a name to its value.
+type joiner uint8
 
 const (
-	syntaxNone    notation = iota
-	syntaxTight            // name=value: env, query string, logfmt, keyword argument
-	syntaxFlag             // --name value
-	syntaxColon            // name: value
-	syntaxSpaced           // name = value: INI or code
-	syntaxCode             // name := value, name == value, f("name", value)
-	syntaxElement          // <name>value</name>
-	syntaxProse            // name value, name is value
+	syntaxNone    joiner = iota
+	syntaxTight          // name=value: env, query string, logfmt, keyword argument
+	syntaxFlag           // --name value
+	syntaxColon          // name: value
+	syntaxSpaced         // name = value: INI or code
+	syntaxCode           // name := value, name == value, f("name", value)
+	syntaxElement        // <name>value</name>
+	syntaxProse          // name value, name is value
 )
 
 // An assignment is a name and the place of its value, in the current line.
 type assignment struct {
-	name     []byte
-	grade    grade
-	notation notation
-	start    int  // of the name
-	value    int  // where the value starts
-	quoted   bool // the name is in quotes
+	name   []byte
+	grade  grade
+	syntax joiner
+	start  int  // of the name
+	value  int  // where the value starts
+	quoted bool // the name is in quotes
 }
 
 func lookName(s *scanner, at int) int {
@@ -36,7 +36,7 @@ func lookName(s *scanner, at int) int {
 	start := dotted.skipBack(line, at, at-maxName)
 	end := dotted.skip(upTo(line, at+maxName), at)
 	a := assignment{name: line[start:end], start: start}
-	if a.readSyntax(line, end); a.notation != syntaxNone {
+	if a.readSyntax(line, end); a.syntax != syntaxNone {
 		if hasPrefixFold(a.name, "key") && byteAt(line, start-1) == ' ' { // as in "API key: ..."
 			if word := letter.skipBack(line, start-1, start-maxName); secretQualifiers.has(line[word : start-1]) {
 				a.name, a.start = line[word:end], word
@@ -48,7 +48,7 @@ func lookName(s *scanner, at int) int {
 		}
 		s.readSignature(a)
 	}
-	if a.notation == syntaxNone || a.notation == syntaxCode || a.notation == syntaxProse {
+	if a.syntax == syntaxNone || a.syntax == syntaxCode || a.syntax == syntaxProse {
 		s.readPair(a, end)
 	}
 	return end
@@ -69,32 +69,32 @@ func (a *assignment) readSyntax(line []byte, i int) {
 	case hasPrefix(rest, "::"), hasPrefix(rest, "://"):
 		return
 	case hasPrefix(rest, "==="), hasPrefix(rest, "!=="):
-		a.notation, size = syntaxCode, 3
+		a.syntax, size = syntaxCode, 3
 	case hasPrefix(rest, ":="), hasPrefix(rest, "?="), hasPrefix(rest, "=>"), hasPrefix(rest, "== "), hasPrefix(rest, "!="):
-		a.notation, size = syntaxCode, 2
+		a.syntax, size = syntaxCode, 2
 	case hasPrefix(rest, "=") && op == i && !blank.at(line, op+1):
-		a.notation = syntaxTight
+		a.syntax = syntaxTight
 	case hasPrefix(rest, "="):
-		a.notation = syntaxSpaced
+		a.syntax = syntaxSpaced
 	case hasPrefix(rest, ":"):
-		a.notation = syntaxColon
+		a.syntax = syntaxColon
 	case hasPrefix(rest, ",") && a.quoted && a.name[0] == '-':
-		a.notation = syntaxFlag
+		a.syntax = syntaxFlag
 	case hasPrefix(rest, ",") && a.quoted && byteAt(line, a.start-2) == '(', hasPrefix(rest, "(") && quote.at(rest, 1) && hasPrefixFold(lastSegment(a.name), "set"):
-		a.notation = syntaxCode
+		a.syntax = syntaxCode
 	case hasPrefix(rest, ">") && byteAt(line, a.start-1) == '<':
-		a.notation = syntaxElement
+		a.syntax = syntaxElement
 	case op == i || len(rest) == 0 || a.quoted:
 		return
 	case a.name[0] == '-':
-		a.notation, size = syntaxFlag, 0
+		a.syntax, size = syntaxFlag, 0
 	case hasPrefix(rest, "is ") || hasPrefix(rest, "is: "):
-		a.notation, size = syntaxProse, 3
+		a.syntax, size = syntaxProse, 3
 	default:
-		a.notation, size = syntaxProse, 0
+		a.syntax, size = syntaxProse, 0
 	}
 	a.value = blank.skip(line, op+size)
-	if a.notation == syntaxColon || a.notation == syntaxProse {
+	if a.syntax == syntaxColon || a.syntax == syntaxProse {
 		a.skipType(line)
 	}
 }
@@ -106,7 +106,7 @@ var typeByte = setOf(letters + "_.&[]<>?")
 // skipType moves past the type in `name: str = value` and `name string = value`.
 func (a *assignment) skipType(line []byte) {
 	if end := typeByte.skip(upTo(line, a.value+maxName), a.value); end > a.value && hasPrefix(line[end:], " = ") {
-		a.notation, a.value = syntaxCode, end+len(" = ")
+		a.syntax, a.value = syntaxCode, end+len(" = ")
 	}
 }
 
@@ -116,7 +116,7 @@ var lineLead = setOf(" \t\"'-")
 func (a *assignment) leads(line []byte) bool { return lineLead.skipBack(line, a.start, 0) == 0 }
 
 // isEnv reports whether the assignment is written NAME=value.
-func (a *assignment) isEnv() bool { return a.notation == syntaxTight && !lower.any(a.name) }
+func (a *assignment) isEnv() bool { return a.syntax == syntaxTight && !lower.any(a.name) }
 
 var pairByte = setOf(" \t\r\"',:=")
 
@@ -140,7 +140,7 @@ func (s *scanner) readPairValue(at int, g grade) {
 		return
 	}
 	a := assignment{name: s.line[at : at+len("value")], grade: g, start: at}
-	if a.readSyntax(s.line, at+len(a.name)); a.notation != syntaxNone {
+	if a.readSyntax(s.line, at+len(a.name)); a.syntax != syntaxNone {
 		s.readValue(a)
 	}
 }

@@ -15,7 +15,7 @@ var scalarHeader = setOf("|>+-" + digits)
 func (s *scanner) openBlock(a assignment) bool {
 	line := s.line
 	rest := line[a.value:]
-	if a.grade < likely || a.notation == syntaxProse || a.notation == syntaxFlag {
+	if a.grade < likely || a.syntax == syntaxProse || a.syntax == syntaxFlag {
 		return false
 	}
 	header := 0
@@ -25,10 +25,10 @@ func (s *scanner) openBlock(a assignment) bool {
 	if after := blank.skip(rest, header); after < len(rest) && !hasPrefix(rest[after:], "# ") {
 		return false
 	}
-	switch yaml := a.notation == syntaxColon && a.leads(line); {
+	switch yaml := a.syntax == syntaxColon && a.leads(line); {
 	case yaml && header > 0:
 		s.carry.scalar = block{grade: a.grade, indent: a.start}
-	case yaml || a.notation == syntaxSpaced:
+	case yaml || a.syntax == syntaxSpaced:
 		s.openNest(a, !yaml)
 	}
 	return true
@@ -78,7 +78,7 @@ func (s *scanner) continueBlocks() {
 // readEntry reads one line of a YAML list or mapping under a secret name.
 func (s *scanner) readEntry(start int) {
 	line := s.line
-	a := assignment{grade: s.carry.nest.grade, notation: syntaxColon, start: start, value: start}
+	a := assignment{grade: s.carry.nest.grade, syntax: syntaxColon, start: start, value: start}
 	name := start
 	if quote.at(line, name) {
 		name++
@@ -88,7 +88,7 @@ func (s *scanner) readEntry(start int) {
 	if end > name {
 		entry.readSyntax(line, end)
 	}
-	if entry.notation == syntaxColon && (entry.value == len(line) || blank.at(line, entry.value-1)) {
+	if entry.syntax == syntaxColon && (entry.value == len(line) || blank.at(line, entry.value-1)) {
 		if a = entry; descriptors.has(a.name) {
 			return
 		}
@@ -125,7 +125,7 @@ func (s *scanner) readList(a assignment) {
 // still open.
 func (s *scanner) readItems(i int, g grade) (end int, open bool) {
 	line, depth := s.line, 0
-	a := assignment{grade: g, notation: syntaxColon, quoted: true}
+	a := assignment{grade: g, syntax: syntaxColon, quoted: true}
 	for ; i < len(line); i++ {
 		switch b := line[i]; {
 		case oneOf(b, "[{("):

@@ -76,7 +76,7 @@ func (s *scanner) continueKey(from int) int {
 		}
 	}
 	// The last line of a key can be short. Base64 comes in fours.
-	if size := tail.end - tail.start; size > 0 && (closed || size%4 == 0 && !letter.any(line[min(tail.end+2, len(line)):])) {
+	if size := tail.end - tail.start; size > 0 && (closed || size%4 == 0 && !lower.all(line[tail.start:tail.end]) && !letter.any(line[min(tail.end+2, len(line)):])) {
 		if body.label == nil {
 			s.add(tail.start, tail.end, privateKey)
 		} else if closed {

@@ -76,12 +76,12 @@ func encodesLogin(encoded []byte) bool {
 // a scheme, and returns where it ends, or 0.
 func (s *scanner) readHeader(a assignment) int {
 	line, start, l := s.line, a.value, cookie
-	if a.notation != syntaxColon && a.notation != syntaxTight || a.grade < likely {
+	if a.syntax != syntaxColon && a.syntax != syntaxTight || a.grade < likely {
 		return 0
 	}
 	if n := schemeLen(line[start:]); n > 0 {
 		start, l = start+n, authorization
-	} else if !hasSuffixFold(a.name, "cookie") || a.notation != syntaxColon {
+	} else if !hasSuffixFold(a.name, "cookie") || a.syntax != syntaxColon {
 		return 0
 	}
 	name := dotted.skip(upTo(line, start+maxName), start)
@@ -120,7 +120,7 @@ const signatureNames wordList = " sig signature x-amz-signature x-goog-signature
 // readSignature masks the parameter that makes a URL a capability.
 func (s *scanner) readSignature(a assignment) {
 	const minLength = 12
-	if a.notation != syntaxTight || !oneOf(byteAt(s.line, a.start-1), "?&;") || !signatureNames.has(a.name) {
+	if a.syntax != syntaxTight || !oneOf(byteAt(s.line, a.start-1), "?&;") || !signatureNames.has(a.name) {
 		return
 	}
 	if end := queryValueByte.skip(s.line, a.value); end-a.value >= minLength && shapeOf(s.line[a.value:end]) >= shapeOpaque {

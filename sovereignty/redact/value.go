@@ -19,13 +19,13 @@ func (s *scanner) readValue(a assignment) int {
 		a.value = prefix
 	}
 	switch rest := line[a.value:]; {
-	case a.notation == syntaxElement:
+	case a.syntax == syntaxElement:
 		return s.readElement(a)
 	case s.openBlock(a), len(rest) == 0:
 		return 0
 	case quote[rest[0]]:
 		return s.readQuoted(a)
-	case a.notation != syntaxProse && opensList(rest):
+	case a.syntax != syntaxProse && opensList(rest):
 		s.readList(a)
 		return 0
 	}
@@ -76,13 +76,13 @@ func (s *scanner) readQuoted(a assignment) int {
 func (s *scanner) isSecretLiteral(a assignment, value []byte) bool {
 	const minToken = 6
 	shape := shapeOf(value)
-	data := a.quoted && a.notation == syntaxColon || a.isEnv() || a.notation == syntaxFlag || a.notation == syntaxElement
+	data := a.quoted && a.syntax == syntaxColon || a.isEnv() || a.syntax == syntaxFlag || a.syntax == syntaxElement
 	switch {
 	case shape == shapeNothing || shape == shapeRandom:
 		return shape == shapeRandom
 	case a.grade == possible || isWorkingDirectory(a, value):
 		return false
-	case a.notation == syntaxProse:
+	case a.syntax == syntaxProse:
 		return a.grade == certain && shape == shapeOpaque && digit.any(upTo(value, maxJudged))
 	case data && s.scope == Everything:
 		return true
@@ -178,7 +178,7 @@ func (s *scanner) readBare(a assignment) int {
 	if !s.isSecretBare(a, end) {
 		return 0
 	}
-	if a.notation == syntaxColon && a.leads(line) && !trailing.at(line, end) && markerLen(line[a.value:]) == 0 {
+	if a.syntax == syntaxColon && a.leads(line) && !trailing.at(line, end) && markerLen(line[a.value:]) == 0 {
 		end = plainScalarEnd(line, a.value)
 	} else if stop = bareEnd(line, a.value); a.isEnv() && a.leads(line) && blank.skip(line, stop) == len(line) {
 		end = stop
@@ -213,13 +213,13 @@ func (s *scanner) isSecretBare(a assignment, end int) bool {
 	value := s.line[a.value:end]
 	shape := shapeOf(value)
 	switch {
-	case shape == shapeNothing || a.notation == syntaxCode || isWorkingDirectory(a, value):
+	case shape == shapeNothing || a.syntax == syntaxCode || isWorkingDirectory(a, value):
 		return false
 	case shape == shapeRandom:
-		return a.notation != syntaxProse || a.grade > possible
-	case a.grade == possible || a.notation == syntaxFlag && value[0] == '-':
+		return a.syntax != syntaxProse || a.grade > possible
+	case a.grade == possible || a.syntax == syntaxFlag && value[0] == '-':
 		return false
-	case a.notation == syntaxProse:
+	case a.syntax == syntaxProse:
 		return a.grade == certain && shape == shapeOpaque && len(value) > minLength+1 && digit.any(value) && isAboutLogin(s.line, a)
 	case shape == shapeNumber:
 		return len(value) >= minLength && (a.grade == certain || a.isEnv())
@@ -254,7 +254,7 @@ func (s *scanner) isSecretWord(a assignment, end int) bool {
 	next := blank.skip(line, end)
 	last := next == len(line) || line[next] == '#'
 	inCode := oneOf(byteAt(line, end), ",)")
-	switch a.notation {
+	switch a.syntax {
 	case syntaxFlag:
 		return lower.any(word)
 	case syntaxTight:
