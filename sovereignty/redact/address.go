@@ -124,7 +124,7 @@ func isSlice(line []byte, start, end int) bool {
 
 var hostByte = setOf(letters + digits + "-._")
 
-const receivers wordList = " self this cls "
+var receivers = listOf("self this cls")
 
 func lookHostName(s *scanner, at int) int {
 	const maxHost = 253
@@ -152,7 +152,7 @@ func isLocalName(host []byte) bool {
 
 // In these schemes the host part is a bucket, a package or a page, and a single
 // word there is not a machine.
-const hostlessSchemes wordList = " s3 s3a gs az oci docker hf chrome about vscode app pkg spiffe did "
+var hostlessSchemes = listOf("s3 s3a gs az oci docker hf chrome about vscode app pkg spiffe did")
 
 // localURL returns the label of a URL that is local, and otherwise nil.
 func localURL(scheme, authority []byte) *label {

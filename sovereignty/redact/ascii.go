@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // A byteSet is a set of bytes.
 type byteSet [256]bool
@@ -125,23 +128,32 @@ func hasSuffixFold(text []byte, suffix string) bool {
 	return len(text) >= len(suffix) && equalFold(text[len(text)-len(suffix):], suffix)
 }
 
-// A wordList is lower-case words, each with a space on both sides. It costs
-// nothing at start-up, unlike a map.
-type wordList string
+// A wordList is a set of lower-case words, indexed on first use.
+type wordList struct {
+	words   string // separated by spaces
+	once    sync.Once
+	set     map[string]bool
+	lengths [32]uint32 // by first byte, a bit for each length: a quick refusal
+}
 
-func (list wordList) has(word []byte) bool {
-	var buf [24]byte
-	if len(word) == 0 || len(word) > len(buf)-2 {
+func listOf(words string) *wordList { return &wordList{words: words} }
+
+func (list *wordList) index() {
+	list.set = make(map[string]bool, strings.Count(list.words, " ")+1)
+	for word := range strings.FieldsSeq(list.words) {
+		list.set[word] = true
+		list.lengths[word[0]%32] |= 1 << len(word)
+	}
+}
+
+// has ignores letter case.
+func (list *wordList) has(word []byte) bool {
+	list.once.Do(list.index)
+	if len(word) == 0 || list.lengths[word[0]%32]>>len(word)&1 == 0 {
 		return false
 	}
-	padded := append(buf[:0], ' ')
-	for _, b := range word {
-		if b == ' ' {
-			return false
-		}
-		padded = append(padded, toLower(b))
-	}
-	return strings.Contains(string(list), string(append(padded, ' ')))
+	var buf [32]byte
+	return list.set[string(appendLower(buf[:0], word))]
 }
 
 func appendLower(dst, text []byte) []byte {

@@ -36,7 +36,7 @@ func lookName(s *scanner, at int) int {
 	start := dotted.skipBack(line, at, at-maxName)
 	end := dotted.skip(upTo(line, at+maxName), at)
 	a := assignment{name: line[start:end], start: start}
-	if a.readSyntax(line, end); a.syntax != syntaxNone {
+	if a.readSyntax(line, end); a.syntax != syntaxNone && !isPlainProse(line, a) {
 		if hasPrefixFold(a.name, "key") && byteAt(line, start-1) == ' ' { // as in "API key: ..."
 			if word := letter.skipBack(line, start-1, start-maxName); secretQualifiers.has(line[word : start-1]) {
 				a.name, a.start = line[word:end], word
@@ -52,6 +52,12 @@ func lookName(s *scanner, at int) int {
 		s.readPair(a, end)
 	}
 	return end
+}
+
+// isPlainProse spares the commonest case, a word in a sentence, a closer look.
+func isPlainProse(line []byte, a assignment) bool {
+	end := lower.skip(upTo(line, a.value+minScrambled), a.value)
+	return a.syntax == syntaxProse && end > a.value && blank.at(line, end)
 }
 
 // readSyntax reads what follows the name, which ends at i.

@@ -106,7 +106,7 @@ func (in *inspector) isSecret(v strictjson.Value, g grade) bool {
 	}
 }
 
-const schemaValues wordList = " default const enum example examples value "
+var schemaValues = listOf("default const enum example examples value")
 
 // isSchema recognises the description of a tool's parameter, which a model
 // needs even when the parameter is called "password".
@@ -123,24 +123,31 @@ type siblings struct {
 	flag      grade // of the element before, if it is like "--password"
 }
 
-func (s *siblings) gradeOf(child strictjson.Value) grade {
-	if s.parent.Kind() == strictjson.Array {
-		if isFlag(child) {
-			return s.inherited
-		}
-		return max(s.inherited, s.flag)
+// judge returns the grade that child stands under, and the spans in its name.
+func (s *siblings) judge(child strictjson.Value) (g grade, inName []span) {
+	raw := child.RawName()
+	switch {
+	case raw == nil && isFlag(child):
+		return s.inherited, nil
+	case raw == nil:
+		return max(s.inherited, s.flag), nil
 	}
-	name := child.Name()
-	g := s.grade(name)
+	name := raw[1 : len(raw)-1]
+	if s.mayHold(name) { // as any name with an escape may
+		name = child.Name()
+		g, inName = s.grade(name), s.search(child.NameOffset(), raw)
+	}
 	if s.inherited >= likely && schemaValues.has(name) {
 		g = max(g, s.inherited)
 	}
 	if string(name) == "value" || string(name) == "Value" { // {"name": "DB_PASSWORD", "value": ...}
 		for _, key := range [...]string{"name", "Name", "key", "Key"} {
-			g = max(g, s.grade(s.parent.Get(key).Text()))
+			if paired := s.parent.Get(key).Text(); dotted.all(paired) {
+				g = max(g, s.grade(paired))
+			}
 		}
 	}
-	return g
+	return g, inName
 }
 
 // keep notes that child stays in the result, where it precedes the next child.

@@ -8,8 +8,7 @@ var (
 )
 
 // formats is the provider table. A length is the least that the provider
-// issues, or a little less where it has varied. Where one prefix extends
-// another, the longer comes first.
+// issues, or a little less where it has varied.
 var formats = []format{
 	// Model vendors and tools.
 	{"anthropic-api-key", "sk-ant-api", base64URL, 32, orMore},

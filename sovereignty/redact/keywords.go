@@ -81,7 +81,7 @@ var byteClasses = [classes]string{
 
 type keywordTable struct {
 	class   [256]uint8
-	listed  [trigrams]bool // small enough to stay in the cache
+	listed  [trigrams]uint8 // 1 where first is set; small enough to stay in the cache
 	first   [trigrams]int32
 	entries []keywordEntry // entry 0 ends a list
 }
@@ -120,7 +120,7 @@ func (t *keywordTable) add(k *keyword) {
 			continue
 		}
 		t.entries = append(t.entries, keywordEntry{k, t.first[trigram]})
-		t.listed[trigram], t.first[trigram] = true, int32(len(t.entries)-1)
+		t.listed[trigram], t.first[trigram] = 1, int32(len(t.entries)-1)
 	}
 }
 
@@ -144,11 +144,19 @@ func (t *keywordTable) next(text []byte, from int) int {
 
 // nextListed is the one loop that reads every byte of the input.
 func (t *keywordTable) nextListed(text []byte, from int) int {
-	window := t.trigram(text, from-1)
-	for i, b := range text[from:] {
+	window, rest := t.trigram(text, from-1), text[from:]
+	for ; len(rest) >= 4; rest = rest[4:] { // four bytes to a branch
+		next := window<<(4*classBits) | uint(t.class[rest[0]])<<(3*classBits) | uint(t.class[rest[1]])<<(2*classBits) |
+			uint(t.class[rest[2]])<<classBits | uint(t.class[rest[3]])
+		if t.listed[next>>(3*classBits)%trigrams]|t.listed[next>>(2*classBits)%trigrams]|t.listed[next>>classBits%trigrams]|t.listed[next%trigrams] != 0 {
+			break
+		}
+		window = next
+	}
+	for i, b := range rest {
 		window = window<<classBits | uint(t.class[b])
-		if t.listed[window%trigrams] {
-			return from + i
+		if t.listed[window%trigrams] != 0 {
+			return len(text) - len(rest) + i
 		}
 	}
 	return len(text)

@@ -63,14 +63,13 @@ func (m *masker) children(parent strictjson.Value, inherited grade) {
 	var names nameSet
 	for child := range parent.Children() {
 		m.enter(child)
-		g := siblings.gradeOf(child)
-		if raw := child.RawName(); raw != nil {
-			if spans := m.search(child.NameOffset(), raw); len(spans) > 0 {
-				masked, name := names.unique(parent, appendMasked(nil, raw, spans))
-				m.cut(child.NameOffset(), raw)
-				m.output = append(m.output, masked...)
-				g = max(g, m.grade(name))
-			}
+		g, spans := siblings.judge(child)
+		if len(spans) > 0 {
+			raw := child.RawName()
+			masked, name := names.unique(parent, appendMasked(nil, raw, spans))
+			m.cut(child.NameOffset(), raw)
+			m.output = append(m.output, masked...)
+			g = max(g, m.grade(name))
 		}
 		m.value(child, g)
 		siblings.keep(child)

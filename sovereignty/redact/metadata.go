@@ -51,7 +51,7 @@ func (m *remover) children(parent strictjson.Value, inherited grade) (kept int) 
 			m.output = append(m.output, ',')
 		}
 		m.enter(child)
-		if m.child(child, siblings.gradeOf(child)) {
+		if g, inName := siblings.judge(child); len(inName) == 0 && m.child(child, g) {
 			siblings.keep(child)
 			kept++
 		} else {
@@ -66,9 +66,6 @@ func (m *remover) children(parent strictjson.Value, inherited grade) (kept int) 
 // child writes a member or an element, and reports whether it may stay.
 func (m *remover) child(v strictjson.Value, g grade) bool {
 	if name := v.RawName(); name != nil {
-		if len(m.search(v.NameOffset(), name)) > 0 {
-			return false
-		}
 		m.output = append(append(m.output, name...), ':')
 	}
 	found := len(m.findings)

@@ -15,30 +15,30 @@ func nameKeywords() []keyword {
 		keyword{family: familyName, look: lookName})
 }
 
-const (
+var (
 	// Words that make a key, a token or a pass a credential.
-	secretQualifiers wordList = " api access secret private priv auth signing encryption encrypt decryption master license licence" +
+	secretQualifiers = listOf("api access secret private priv auth signing encryption encrypt decryption master license licence" +
 		" client app application account service admin refresh bearer session oauth jwt hmac aes ssh tls ssl gpg pgp deploy" +
 		" subscription consumer webhook shared preshared security personal bot id csrf xsrf sas storage db database user root" +
 		" smtp mail ftp redis mysql pg postgres ldap proxy aws azure gcp google github gitlab gh npm slack stripe hf" +
-		" openai anthropic gemini mistral cohere datadog mailgun vault "
+		" openai anthropic gemini mistral cohere datadog mailgun vault")
 	// Words that make them something else.
-	plainQualifiers wordList = " max min num n per total count input output prompt completion cached reasoning eos bos pad unk sep cls" +
-		" mask stop start end special next prev previous last first page continuation cancellation cancel sync public pub" +
-		" publishable cache primary foreign sort partition idempotency routing map hash lookup row object index magic "
+	plainQualifiers = listOf("max min num n per total count input output prompt completion cached reasoning eos bos pad unk sep cls" +
+		" mask progress stop start end special next prev previous last first page continuation cancellation cancel sync public pub" +
+		" publishable cache primary foreign sort partition idempotency routing map hash lookup row object index magic")
 	// Words that, first in a name, make it a switch.
-	switchWords wordList = " is has have use uses no need needs require requires show hide allow enable disable skip ask with without err "
+	switchWords = listOf("is has have use uses no need needs require requires show hide allow enable disable skip ask with without err")
 	// Words that, last in a name, say that it describes a secret and is not one.
-	descriptors wordList = " count counts type types kind name names id ids file files filename path dir url uri endpoint length len size limit" +
+	descriptors = listOf("count counts type types kind name names id ids file files filename path dir url uri endpoint length len size limit" +
 		" limits budget usage used cost price rate ratio expiry expires expiration at in ttl timeout lifetime age env var variable ref" +
 		" arn field label prompt hint policy method methods mode scheme provider prefix format pattern regex required enabled" +
 		" error err status version source description title index ms sec second seconds server host domain user username helper" +
-		" scope scopes algorithm alg manager store backend class help message msg reset changed "
+		" scope scopes algorithm alg manager store backend class help message msg reset changed")
 	// Words that, last in a name, do not change what it is.
-	neutralWords wordList = " value values val data str string text raw plain plaintext hex b base encoded bytes header old new prod dev test json pem "
+	neutralWords = listOf("value values val data str string text raw plain plaintext hex b base encoded bytes header old new prod dev test json pem")
 
-	certainWords wordList = " password passwords passwd passphrase passphrases passcode secret secrets apikey apikeys psk "
-	likelyWords  wordList = " credential credentials creds cookie cookies authorization auth bearer pwd jwt mnemonic sessionid jsessionid phpsessid "
+	certainWords = listOf("password passwords passwd passphrase passphrases passcode secret secrets apikey apikeys psk")
+	likelyWords  = listOf("credential credentials creds cookie cookies authorization auth bearer pwd jwt mnemonic sessionid jsessionid phpsessid")
 )
 
 // gradeName judges a name by its words.
@@ -104,7 +104,7 @@ func gradeWord(before, word []byte) grade {
 	return ordinary
 }
 
-const pluralQualifiers wordList = " api access auth refresh bearer oauth secret "
+var pluralQualifiers = listOf("api access auth refresh bearer oauth secret")
 
 // lastWords fills words with the last words of a name. Words are runs of
 // letters, split as in apiKey and APIKey. Markers are not words.

@@ -30,15 +30,15 @@ func pathKeywords() []keyword {
 	}})...)
 }
 
-const (
+var (
 	// An absolute path and an API route look alike. A path is one that starts
 	// in a well-known folder or ends in a file's name.
-	fileRoots wordList = " home root etc var tmp opt mnt srv usr private volumes media run proc sys dev nix snap bin sbin lib lib64 boot" +
-		" library applications system data work workspace workspaces scratch storage export nfs gpfs lustre app cygdrive sdcard builds "
-	routeRoots    wordList = " api static assets docs public "
-	webExtensions wordList = " html htm php asp aspx jsp css js ico png svg jpg gif "
-	httpMethods   wordList = " get head post put patch delete options "
-	devices       wordList = " /dev/null /dev/zero /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/random /dev/urandom "
+	fileRoots = listOf("home root etc var tmp opt mnt srv usr private volumes media run proc sys dev nix snap bin sbin lib lib64 boot" +
+		" library applications system data work workspace workspaces scratch storage export nfs gpfs lustre app cygdrive sdcard builds")
+	routeRoots    = listOf("api static assets docs public")
+	webExtensions = listOf("html htm php asp aspx jsp css js ico png svg jpg gif")
+	httpMethods   = listOf("get head post put patch delete options")
+	devices       = listOf("/dev/null /dev/zero /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/random /dev/urandom")
 )
 
 var (

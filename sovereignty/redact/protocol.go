@@ -22,7 +22,7 @@ func protocolKeywords() []keyword {
 	}
 }
 
-const authSchemes wordList = " bearer basic token digest negotiate ntlm apikey api-key key bot oauth dpop splunk ssws aws4-hmac-sha256 "
+var authSchemes = listOf("bearer basic token digest negotiate ntlm apikey api-key key bot oauth dpop splunk ssws aws4-hmac-sha256")
 
 // schemeLen measures the scheme, and the space after it, that a value starts with.
 func schemeLen(value []byte) int {
@@ -115,7 +115,7 @@ func parametersEnd(line []byte, start int) int {
 	return blank.skipBack(line, min(i, len(line)), start)
 }
 
-const signatureNames wordList = " sig signature x-amz-signature x-goog-signature oauth_signature sharedaccesssignature sid session "
+var signatureNames = listOf("sig signature x-amz-signature x-goog-signature oauth_signature sharedaccesssignature sid session")
 
 // readSignature masks the parameter that makes a URL a capability.
 func (s *scanner) readSignature(a assignment) {

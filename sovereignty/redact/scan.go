@@ -1,6 +1,9 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+	"cmp"
+)
 
 const (
 	// maxDecodings is how many layers of escapes are undone.
@@ -38,6 +41,13 @@ type carry struct {
 	nest   block // a list or mapping under a secret name
 	scalar block // a YAML block scalar under a secret name
 	pair   grade // the line before was `name: SECRET_NAME`
+}
+
+// include opens whatever is open in other. A marker can hide what closed a
+// construct, and a second redaction must not then find more.
+func (c *carry) include(other carry) {
+	c.key = keyBlock{max(c.key.patience, other.key.patience), c.key.started || other.key.started}
+	c.nest, c.scalar, c.pair = cmp.Or(c.nest, other.nest), cmp.Or(c.scalar, other.scalar), max(c.pair, other.pair)
 }
 
 // scan returns the merged spans of text, valid until the next call. The caller
@@ -111,6 +121,7 @@ func (s *scanner) settle(line []byte, before carry) {
 		s.view.mask(line, s.spans)
 		s.echo.carry = before
 		if s.echo.detect(s.view.text, 0); len(s.echo.spans) == 0 {
+			s.carry.include(s.echo.carry)
 			return
 		}
 		s.spans = merge(s.view.appendOriginal(s.spans, s.echo.spans))

@@ -5,6 +5,7 @@ import "bytes"
 var (
 	vowel     = setOf("aeiouyAEIOUY")
 	wordByte  = setOf(letters + "_-. ")
+	linkByte  = setOf(letters + "_-.:/")
 	proseByte = setOf(letters + "_-. ,:;'/()%!?\\")
 )
 
@@ -61,15 +62,18 @@ const (
 	shapeRandom
 )
 
+var keywordValues = listOf("true false null nil none undefined nan yes no on off empty redacted hidden masked required optional")
+
 const (
-	keywordValues wordList = " true false null nil none undefined nan yes no on off empty redacted hidden masked required optional "
 	// maxJudged is how much of a value decides its shape.
 	maxJudged = 96
+	// Below this length, letters in odd order may be an abbreviation.
+	minScrambled = 8
 )
 
 var (
 	hiddenByte      = setOf("*xX.#-_?")
-	placeholderByte = setOf(letters + "_-. ${}<>%()[]|'\"/")
+	placeholderByte = setOf(letters + "_-. ${}<>%()[]|'\"/:")
 	numberByte      = setOf(digits + ".-")
 )
 
@@ -81,7 +85,9 @@ func shapeOf(value []byte) shape {
 		return shapeRandom
 	case numberByte.all(value):
 		return shapeNumber
-	case wordByte.all(value), proseByte.all(value) && bytes.IndexByte(value, ' ') > 0:
+	case len(value) >= minScrambled && base64URL.all(value) && lower.any(value) && oddities(value)*2 >= len(value):
+		return shapeOpaque
+	case wordByte.all(value), linkByte.all(value) && readsAsWords(value), proseByte.all(value) && bytes.IndexByte(value, ' ') > 0:
 		return shapeWords
 	}
 	return shapeOpaque
@@ -99,12 +105,15 @@ func isPlaceholder(value []byte) bool {
 	return placeholderByte.all(value) && !bytes.Contains(value, []byte(":-")) && (len(value) <= 3 || oddities(value)*10 < len(value)*4)
 }
 
-var referenceByte = setOf(letters + digits + "_.$")
+var (
+	referenceByte = setOf(letters + digits + "_.$")
+	sumByte       = setOf(letters + digits + "_.+|()[]")
+)
 
 // isExpression reports whether an unquoted value is a call, an index, a
 // literal of some type or a sum, such as next(), *p, env["KEY"] or a+b.
 func isExpression(value []byte) bool {
-	operand := bytes.TrimLeft(value, "&*!-+<([]@:")
+	operand := bytes.TrimLeft(value, "&*!-+<{([.]@:")
 	end := referenceByte.skip(operand, 0)
 	rest := operand[end:]
 	switch {
@@ -113,8 +122,8 @@ func isExpression(value []byte) bool {
 	case digit[operand[0]]:
 		return hasPrefix(operand, "0x") && len(operand) <= len("0x")+16
 	case len(rest) == 0:
-		return len(operand) < len(value) && shapeOf(operand) <= shapeWords || bytes.IndexByte(operand, '.') > 0 && readsAsWords(operand)
+		return len(operand) < len(value) && (shapeOf(operand) <= shapeWords || isSizedType(operand)) || bytes.IndexByte(operand, '.') > 0 && readsAsWords(operand)
 	}
-	operator := oneOf(rest[0], "([{<+|") || hasPrefix(rest, "->") || hasPrefix(rest, "::") || hasPrefix(rest, "?.") || hasPrefix(rest, "!(")
+	operator := oneOf(rest[0], "([{<") || oneOf(rest[0], "+|") && sumByte.all(rest) || hasPrefix(rest, "->") || hasPrefix(rest, "::") || hasPrefix(rest, "?.") || hasPrefix(rest, "!(")
 	return operator && end > 0 && oddities(value)*3 <= len(value)
 }

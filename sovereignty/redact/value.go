@@ -2,13 +2,13 @@ package redact
 
 import "bytes"
 
-const (
-	stringPrefixes wordList = " b r u f rb br "
-	typeWords      wordList = " string str int integer number bool boolean bytes byte any object unknown text char varchar float" +
-		" double long list dict array map secretstr secretstring "
+var (
+	stringPrefixes = listOf("b r u f rb br")
+	typeWords      = listOf("string str int integer number bool boolean bytes byte any object unknown text char varchar float" +
+		" double long list dict array map secretstr secretstring")
 	// Words that follow a flag or a colon in a sentence.
-	proseWords wordList = " a an the to is are was and or not for of in if as by be with that this option flag argument value when" +
-		" must may can will should invalid missing expired incorrect failed error "
+	proseWords = listOf("a an the to is are was and or not for of in if as by be with that this option flag argument value when" +
+		" must may can will should invalid missing expired incorrect failed error")
 )
 
 // readValue masks the value of an assignment if it is a secret, and returns
@@ -84,11 +84,13 @@ func (s *scanner) isSecretLiteral(a assignment, value []byte) bool {
 		return false
 	case a.syntax == syntaxProse:
 		return a.grade == certain && shape == shapeOpaque && digit.any(upTo(value, maxJudged))
-	case data && s.scope == Everything:
+	case data && s.scope == Everything && (a.grade == certain || alnum.any(upTo(value, maxJudged))):
 		return true
 	case shape == shapeWords:
 		// PasswordField = "password" names a secret and is not one.
 		return a.grade == certain && (data || len(value) > 2 && !namesSecret(value))
+	case shape == shapeNumber && a.grade != certain:
+		return len(value) >= minToken && digit.all(value)
 	}
 	return a.grade == certain || len(value) >= minToken && alnum.any(upTo(value, maxJudged))
 }
@@ -220,14 +222,21 @@ func (s *scanner) isSecretBare(a assignment, end int) bool {
 	case a.grade == possible || a.syntax == syntaxFlag && value[0] == '-':
 		return false
 	case a.syntax == syntaxProse:
-		return a.grade == certain && shape == shapeOpaque && len(value) > minLength+1 && digit.any(value) && isAboutLogin(s.line, a)
+		return a.grade == certain && shape == shapeOpaque && len(value) > minLength+1 &&
+			(digit.any(value) || oddities(value)*2 >= len(value)) && isAboutLogin(s.line, a)
 	case shape == shapeNumber:
 		return len(value) >= minLength && (a.grade == certain || a.isEnv())
+	case a.syntax == syntaxSpaced && identifier.all(value) && (isField(a.name) || namesSecret(value)) && readsAsWords(value):
+		return false
 	case shape == shapeOpaque:
 		return a.isEnv() || len(value) >= minLength && alnum.any(value) && !isSizedType(value)
 	}
 	return s.isSecretWord(a, end)
 }
+
+// isField recognises self.password and p.password, but not a properties file's
+// spring.datasource.password.
+func isField(name []byte) bool { return bytes.Count(name, []byte(".")) == 1 }
 
 // isAboutLogin recognises the places where only a space comes before a secret:
 // .netrc, a Dockerfile's ENV, "the password is ...".
@@ -235,7 +244,7 @@ func isAboutLogin(line []byte, a assignment) bool {
 	return hasSuffixFold(a.name, "password") || !lower.any(a.name) || hasSuffixFold(line[:a.value], " is ")
 }
 
-const sizedTypes wordList = " int uint float u i f "
+var sizedTypes = listOf("int uint float u i f")
 
 func isSizedType(value []byte) bool {
 	return sizedTypes.has(value[:digit.skipBack(value, len(value), 0)])

@@ -1,0 +1,90 @@
+package redact_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sovereignty-go/protocol/internal/fakesecret"
+	"github.com/sovereignty-go/protocol/internal/strictjson"
+	"github.com/sovereignty-go/protocol/sovereignty/redact"
+)
+
+var credentials = redact.New(redact.Options{Scope: redact.Credentials})
+
+func TestScopes(t *testing.T) {
+	text := []byte(fakesecret.Expand("«ghp_:36» password=abc123 10.0.0.1 /home/dana"))
+	for scope, want := range map[redact.Scope]int{redact.Everything: 4, redact.Credentials: 2, redact.KnownFormats: 1, 99: 4} {
+		assert.Len(t, redact.New(redact.Options{Scope: scope}).Find(text), want, "scope %d", scope)
+	}
+}
+
+func TestSourceCodeSurvives(t *testing.T) {
+	for _, code := range []string{
+		"token = next()", "password: string;", "password: Optional[str] = None", "self.password = password", "token := p.tokens[i+1]",
+		"Config{Password: cfg.Password, Token: tok}", `apiKey = os.Getenv("API_KEY")`, "secret = &pair.secret", "let token: Token<'a> = lex();",
+		"if not password:\n    raise ValueError('x')", "connect(password=pw, token=self.token)", `const tokenKind = "identifier"`,
+		"// The password is checked later.", "pass --password to set it", "npm_config_global_prefix_for_every_installed_package", "ghp_" + strings.Repeat("x", 36),
+	} {
+		assert.Equal(t, code, credentials.Text(code))
+	}
+}
+
+func TestToolSchemaSurvives(t *testing.T) {
+	const schema = `{"properties": {"password": {"type": "string", "default": "§"}}}`
+	masked, _, err := credentials.Mask([]byte(schema))
+	require.NoError(t, err)
+	assert.Equal(t, strings.Replace(schema, "§", "[REDACTED:credential]", 1), string(masked))
+}
+
+func TestCleanTextAllocatesNothing(t *testing.T) {
+	text := []byte(`max_tokens=4096 token = next() "a\nb" https://example.com/v1/models`)
+	assert.Zero(t, testing.AllocsPerRun(1000, func() { everything.Find(text[:4]) }))
+	fewest := 1.0 // the race detector empties pools at random
+	for range 50 {
+		fewest = min(fewest, testing.AllocsPerRun(1, func() { everything.Find(text) }))
+	}
+	assert.Zero(t, fewest)
+}
+
+func TestMaskKeepsOtherBytes(t *testing.T) {
+	masked, findings, err := everything.Mask([]byte(` { "a/b" : [ 1.50, "\u00e9 \u0031\u0030.0.0.1\t" ] }` + "\n"))
+	require.NoError(t, err)
+	assert.Equal(t, ` { "a/b" : [ 1.50, "\u00e9 [REDACTED:address]\t" ] }`+"\n", string(masked))
+	assert.Equal(t, []redact.Finding{{Kind: redact.Address, Rule: "local-ip", Start: 19, End: 48, Pointer: "/a~1b/1"}}, findings)
+}
+
+func TestMetadataIgnoresScope(t *testing.T) {
+	kept, findings, err := credentials.Metadata([]byte(`{"max_tokens": 1, "a": "10.0.0.1", "b": [1, {}]}`))
+	require.NoError(t, err)
+	assert.Equal(t, `{"b":[1,{}]}`, string(kept))
+	assert.Equal(t, []redact.Finding{
+		{Kind: redact.Reserved, Rule: "reserved-name", Start: 1, End: 13, Pointer: "/max_tokens"},
+		{Kind: redact.Address, Rule: "local-ip", Start: 23, End: 33, Pointer: "/a"},
+	}, findings)
+}
+
+func TestBadJSON(t *testing.T) {
+	r := redact.New(redact.Options{MaxBytes: 20, MaxDepth: 2})
+	for document, code := range map[string]string{`{"a":1,"a":2}`: "duplicate_member", `[[[1]]]`: "too_deep", strings.Repeat("1", 21): "too_large"} {
+		for _, call := range []func([]byte) ([]byte, []redact.Finding, error){r.Mask, r.Metadata} {
+			_, _, err := call([]byte(document))
+			var cause *strictjson.Error
+			require.ErrorAs(t, err, &cause)
+			assert.Equal(t, code, cause.Code)
+		}
+	}
+	_, _, err := r.Metadata([]byte("[]"))
+	assert.ErrorContains(t, err, "must be a JSON object")
+}
+
+func TestPointer(t *testing.T) {
+	long := strings.Repeat("n", 60)
+	assert.Empty(t, redact.Pointer(nil))
+	assert.Equal(t, "/a~1b/~0//\uFFFD", redact.Pointer([]string{"a/b", "~", "", "\n"}))
+	assert.Equal(t, "/"+long+"nnnn…", redact.Pointer([]string{long + long}))
+	assert.Equal(t, "/"+long+" [REDACTED:credential]…", redact.Pointer([]string{long + fakesecret.Expand(" «ghp_:36» x")}))
+	assert.Less(t, len(redact.Pointer(strings.Fields(strings.Repeat(long+" ", 128)))), 1200)
+}
