@@ -102,6 +102,9 @@ func isPlaceholder(value []byte) bool {
 	if name := bytes.Trim(value, "${}%"); len(name) > 0 && upper[name[0]] && identifier.all(name) && !lower.any(name) {
 		return true
 	}
+	if value[0] == '$' && letter.at(value, 1) && !identifier.all(value[1:]) {
+		return false
+	}
 	return placeholderByte.all(value) && !bytes.Contains(value, []byte(":-")) && (len(value) <= 3 || oddities(value)*10 < len(value)*4)
 }
 

@@ -87,8 +87,10 @@ func (s *scanner) isSecretLiteral(a assignment, value []byte) bool {
 	case data && s.scope == Everything && (a.grade == certain || alnum.any(upTo(value, maxJudged))):
 		return true
 	case shape == shapeWords:
-		// PasswordField = "password" names a secret and is not one.
-		return a.grade == certain && (data || len(value) > 2 && !namesSecret(value))
+		// A sentence or a URN that speaks of a secret is not one, nor, in source
+		// code, is a header's name.
+		about := namesSecret(value) && (s.scope != Everything || !base64URL.all(value))
+		return a.grade == certain && (data || len(value) > 2 && !about)
 	case shape == shapeNumber && a.grade != certain:
 		return len(value) >= minToken && digit.all(value)
 	}
@@ -174,7 +176,7 @@ func (s *scanner) readBare(a assignment) int {
 	if end == a.value {
 		return 0
 	}
-	if isExpression(line[a.value:end]) && (!a.isEnv() || oneOf(byteAt(line, stop-1), "()[]")) {
+	if isExpression(line[a.value:end]) && (oneOf(byteAt(line, stop-1), "()[]") || !s.isSetting(a, end)) {
 		return s.readArgument(a, stop)
 	}
 	if !s.isSecretBare(a, end) {
@@ -189,6 +191,12 @@ func (s *scanner) readBare(a assignment) int {
 	}
 	s.add(a.value, end, named)
 	return end
+}
+
+// isSetting reports whether an assignment is taken for configuration even when
+// its value could be code, as in password=my.pass.word.
+func (s *scanner) isSetting(a assignment, end int) bool {
+	return a.isEnv() || s.scope == Everything && a.grade == certain && a.syntax == syntaxTight && !oneOf(byteAt(s.line, end), ",)")
 }
 
 // readArgument finds the literal in password = []byte("...") and the like.
@@ -254,10 +262,11 @@ func isSizedType(value []byte) bool {
 func (s *scanner) isSecretWord(a assignment, end int) bool {
 	line, wide := s.line, s.scope == Everything
 	word := line[a.value:end]
-	if a.isEnv() {
+	if s.isSetting(a, end) {
 		return true
 	}
-	if typeWords.has(word) || proseWords.has(word) || namesSecret(word) || bytes.EqualFold(word, bytes.TrimLeft(a.name, "-")) {
+	isVariable := namesSecret(word) && bytes.IndexByte(word, '-') < 0 || bytes.EqualFold(word, bytes.TrimLeft(a.name, "-"))
+	if isVariable || typeWords.has(word) || proseWords.has(word) {
 		return false
 	}
 	next := blank.skip(line, end)
@@ -270,7 +279,8 @@ func (s *scanner) isSecretWord(a assignment, end int) bool {
 		return a.grade == certain && (wide || !inCode) || wide && !inCode
 	case syntaxColon:
 		if wide {
-			return a.grade == certain && (last || a.leads(line) && lower[word[0]] && letter.at(line, next))
+			yaml := a.leads(line) && lower[word[0]]
+			return yaml && last || a.grade == certain && (last || yaml && letter.at(line, next))
 		}
 		return a.grade == certain && last && a.leads(line) && !upper.any(word)
 	default:
