@@ -26,6 +26,9 @@ func (s *scanner) readValue(a assignment) int {
 	case quote[rest[0]]:
 		return s.readQuoted(a)
 	case a.syntax != syntaxProse && opensList(rest):
+		if byteAt(line, a.start-1) == '/' { // "go/token": {...} lists a package, and "/auth": {...} a route
+			a.grade = possible
+		}
 		s.readList(a)
 		return 0
 	}
@@ -284,6 +287,6 @@ func (s *scanner) isSecretWord(a assignment, end int) bool {
 		}
 		return a.grade == certain && last && a.leads(line) && !upper.any(word)
 	default:
-		return wide && a.grade == certain && last && a.leads(line)
+		return wide && a.grade == certain && last && a.leads(line) && !isField(a.name)
 	}
 }
