@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sovereignty-go/protocol/internal/fakesecret"
 	"github.com/sovereignty-go/protocol/internal/vectors"
 	"github.com/sovereignty-go/protocol/schemas"
 	sov "github.com/sovereignty-go/protocol/sovereignty"
@@ -34,7 +35,7 @@ func pointers(err error) (list []string) {
 }
 
 func TestNewPacketRedacts(t *testing.T) {
-	secret := vectors.Expand("«ghp_:36»")
+	secret := fakesecret.Expand("«ghp_:36»")
 	draft := examplePacket(t)
 	draft.ReviewRequired = false
 	draft.LocalOutput = json.RawMessage(`{"id":12345678901234567890,"note":"use ` + secret + `"}`)

@@ -28,6 +28,8 @@ Exit status: 0 when done, 1 on a failure or refusal, 2 for wrong usage.`,
 	root.AddCommand(
 		validateCommand(),
 		redactCommand(),
+		measureCommand(),
+		proxyCommand(),
 		keygenCommand(),
 		schemaCommand(),
 		versionCommand(),

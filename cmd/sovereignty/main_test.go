@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/sovereignty-go/protocol/internal/vectors"
+	"github.com/sovereignty-go/protocol/internal/fakesecret"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sovereignty": main}) }
@@ -31,7 +31,7 @@ func TestScripts(t *testing.T) {
 			return os.CopyFS(filepath.Join(env.WorkDir, "ex"), os.DirFS("../../examples/contracts"))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"secrets": rewrite(func(text string, _ []string) []byte { return []byte(vectors.Expand(text)) }),
+			"secrets": rewrite(func(text string, _ []string) []byte { return []byte(fakesecret.Expand(text)) }),
 			"replace": rewrite(func(text string, args []string) []byte { return []byte(strings.NewReplacer(args...).Replace(text)) }),
 			"windows": rewrite(func(text string, _ []string) (out []byte) {
 				for _, unit := range utf16.Encode([]rune("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"))) {

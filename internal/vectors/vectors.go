@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/sovereignty-go/protocol/internal/fakesecret"
 	"github.com/sovereignty-go/protocol/schemas"
 )
 
@@ -32,7 +33,7 @@ func Example(t testing.TB, name schemas.Name) []byte {
 func Load[T any](t testing.TB, file string) []T {
 	t.Helper()
 	var list []T
-	if err := json.Unmarshal([]byte(Expand(string(Read(t, "spec/vectors/"+file)))), &list); err != nil || len(list) == 0 {
+	if err := json.Unmarshal([]byte(fakesecret.Expand(string(Read(t, "spec/vectors/"+file)))), &list); err != nil || len(list) == 0 {
 		t.Fatalf("%s holds no vectors: %v", file, err)
 	}
 	return list

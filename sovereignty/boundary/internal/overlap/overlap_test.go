@@ -1,0 +1,105 @@
+package overlap
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// babble returns text that repeats itself and its sources a great deal.
+func babble(random *rand.Rand, size int, sources ...[]byte) (text []byte) {
+	alphabet := 1 + random.IntN(4)
+	for len(text) < size {
+		if from := append(sources, text)[random.IntN(len(sources)+1)]; len(from) > 0 && random.IntN(3) > 0 {
+			start := random.IntN(len(from))
+			text = append(text, from[start:min(len(from), start+random.IntN(130))]...)
+		}
+		for range random.IntN(4) {
+			text = append(text, byte('a'+random.IntN(alphabet)))
+		}
+	}
+	return text
+}
+
+func agreesWithBruteForce(t *testing.T, length int, pieces []*Piece, query []byte) {
+	index := NewRuns(length)
+	for _, p := range pieces {
+		index.Add(p)
+	}
+	got := make([]bool, len(query))
+	claimed := map[*Piece]int{}
+	for _, run := range index.Find(query) {
+		require.Equal(t, query[run.Start:run.End], run.Piece.Letters[run.At:run.At+run.Len()])
+		require.GreaterOrEqual(t, run.Start, claimed[run.Piece], "runs of one piece overlap")
+		claimed[run.Piece] = run.End
+		for i := run.Start; i < run.End; i++ {
+			got[i] = true
+		}
+	}
+	// A match must hold every counted window, and may reach over any shared one.
+	must, may := make([]bool, len(query)), make([]bool, len(query))
+	for start := 0; start+length <= len(query); start++ {
+		for _, p := range pieces {
+			window, counted := query[start:start+length], false
+			for _, r := range p.Ranges {
+				counted = counted || bytes.Contains(p.Letters[r.Start:r.End], window)
+			}
+			for i := start; i < start+length && (i > start || bytes.Contains(p.Letters, window)); i++ {
+				must[i], may[i] = must[i] || counted, true
+			}
+		}
+	}
+	for i := range query {
+		if must[i] && !got[i] || got[i] && !may[i] {
+			t.Fatalf("letter %d: found %v, with runs of %d", i, got[i], length)
+		}
+	}
+}
+
+func TestRunsAgreeWithBruteForce(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 600 {
+		var pieces []*Piece
+		var texts [][]byte
+		for range 1 + random.IntN(4) {
+			text := babble(random, random.IntN(1500), texts...)
+			p := &Piece{Letters: text, Ranges: []Range{{0, len(text)}}}
+			if cut := random.IntN(len(text) + 1); random.IntN(2) == 0 {
+				p.Ranges = []Range{{0, cut / 2}, {cut, len(text)}}
+			}
+			pieces, texts = append(pieces, p), append(texts, text)
+		}
+		agreesWithBruteForce(t, []int{8, 12, 19, 40, 41, 90}[random.IntN(6)], pieces, babble(random, 600, texts...))
+	}
+}
+
+func FuzzRuns(f *testing.F) {
+	f.Add(uint8(4), bytes.Repeat([]byte("abcab"), 40), bytes.Repeat([]byte("cabab"), 9))
+	f.Fuzz(func(t *testing.T, extra uint8, source, query []byte) {
+		agreesWithBruteForce(t, MinRun+int(extra%64), []*Piece{{Letters: source, Ranges: []Range{{0, len(source)}}}}, query)
+	})
+}
+
+func TestValuesAgreeWithBruteForce(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		var index Values
+		query := babble(random, 500)
+		want, got := map[Range]int{}, map[Range]int{}
+		for range 30 {
+			value := babble(random, 60, query)[:1+random.IntN(60)]
+			number := index.Add(value)
+			for start := range query {
+				if bytes.HasPrefix(query[start:], value) {
+					want[Range{start, start + len(value)}] = number
+				}
+			}
+		}
+		for at, number := range index.Find(query) {
+			got[at] = number
+		}
+		require.Equal(t, want, got)
+	}
+}

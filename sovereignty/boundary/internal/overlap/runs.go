@@ -1,0 +1,270 @@
+package overlap
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"hash/maphash"
+	"math/bits"
+	"slices"
+	"sort"
+)
+
+// MinRun is the shortest run that [Runs] can look for.
+const MinRun = 8
+
+// Range is the letters from Start up to End.
+type Range struct{ Start, End int }
+
+// Len returns the number of letters.
+func (r Range) Len() int { return r.End - r.Start }
+
+// Piece is a text that has been indexed.
+type Piece struct {
+	Letters []byte
+	// Ranges are the parts that count, in order. A run must have its full length
+	// inside one of them, and may then reach beyond it.
+	Ranges []Range
+	// Owner is the caller's number for the piece's source.
+	Owner int
+
+	base uint32 // where it starts among all the pieces
+}
+
+// Run is a range of a query that a piece has too, from its letter At.
+type Run struct {
+	Range
+	Piece *Piece
+	At    int
+}
+
+// Runs finds every run of at least a given length that a query shares with the
+// pieces.
+//
+// It indexes a short seed at every few letters of a piece, so closely that each
+// such run contains one, and looks up every position of the query. Where a seed
+// is common, as in a log, following all its places would take quadratic time.
+// There it indexes each distinct full-length window instead.
+type Runs struct {
+	length, seed, stride int
+
+	seeds, windows table
+	recent         []uint64 // hashes of surroundings whose windows are indexed
+	pieces         []*Piece
+	letters        int
+}
+
+const placesPerSeed = 4
+
+// NewRuns returns an empty index for runs of at least length letters, which
+// must be MinRun or more. It holds up to 2^32 letters.
+func NewRuns(length int) *Runs {
+	seed := min(max(length-8, MinRun), 32)
+	return &Runs{length: length, seed: seed, stride: min(length-seed+1, 16)}
+}
+
+// seedTag hashes text[i:i+x.seed], as four words that may overlap.
+func (x *Runs) seedTag(text []byte, i int) tag {
+	seed := text[i : i+x.seed]
+	word := binary.LittleEndian.Uint64
+	last := len(seed) - 8
+	return mix(word(seed), word(seed[min(8, last):]), word(seed[max(0, last-8):]), word(seed[last:]))
+}
+
+func mix(a, b, c, d uint64) tag {
+	hi1, lo1 := bits.Mul64(a^hashKeys[0], b^hashKeys[1])
+	hi2, lo2 := bits.Mul64(c^hashKeys[2], d^hashKeys[3])
+	return tagOf(hi1 ^ lo1 ^ hi2 ^ lo2)
+}
+
+// Add indexes a piece, which must not change afterwards.
+func (x *Runs) Add(p *Piece) {
+	p.base = uint32(x.letters)
+	x.letters += len(p.Letters)
+	x.pieces = append(x.pieces, p)
+	x.seeds.reserve(len(p.Letters)/x.stride + 1)
+	for _, r := range p.Ranges {
+		if r.Len() < x.length {
+			continue
+		}
+		// The seed at i stands for the windows that start in (i-stride, i].
+		for i := r.Start; i-x.stride < r.End-x.length; i += x.stride {
+			if !x.seeds.add(x.seedTag(p.Letters, i), p.base+uint32(i), placesPerSeed) {
+				x.addWindows(p, Range{max(r.Start, i-x.stride+1), min(r.End, i+x.length)})
+			}
+		}
+	}
+}
+
+func (x *Runs) addWindows(p *Piece, r Range) {
+	if x.recent == nil {
+		x.recent = make([]uint64, 1<<15)
+	}
+	hash := maphash.Bytes(hashSeed, p.Letters[r.Start:r.End])
+	if x.recent[hash%uint64(len(x.recent))] == hash {
+		return
+	}
+	x.recent[hash%uint64(len(x.recent))] = hash
+	for i := r.Start; i+x.length <= r.End; i++ {
+		window := p.Letters[i : i+x.length]
+		k := tagOf(maphash.Bytes(hashSeed, window))
+		if known, _ := x.findWindow(k, window); known == nil {
+			x.windows.add(k, p.base+uint32(i), unlimited)
+		}
+	}
+}
+
+func (x *Runs) findWindow(k tag, window []byte) (*Piece, int) {
+	for place := range x.windows.all(k) {
+		if p, at := x.locate(*place); bytes.HasPrefix(p.Letters[at:], window) {
+			return p, at
+		}
+	}
+	return nil, 0
+}
+
+func (x *Runs) locate(place uint32) (*Piece, int) {
+	p := x.pieces[sort.Search(len(x.pieces), func(i int) bool { return x.pieces[i].base > place })-1]
+	return p, int(place - p.base)
+}
+
+// Find returns runs that together cover every letter of the query that lies in
+// a shared run of full length. Runs of one piece do not overlap in the query,
+// so a passage that a piece repeats is counted once.
+func (x *Runs) Find(query []byte) []Run {
+	if x.seeds.used == 0 {
+		return nil
+	}
+	s := search{Runs: x, query: query}
+	for i := x.nextSeed(query, 0); i >= 0; i = x.nextSeed(query, i) {
+		s.try(i)
+		// A stride after a run's discovery, other pieces with the same text have had
+		// their turn, and only a window that ends beyond the run can add anything.
+		if i++; i >= s.foundAt+x.stride {
+			i = max(i, s.reach-x.length+1)
+		}
+	}
+	return disjoint(s.runs)
+}
+
+// nextSeed returns the first position from i that may start a seed, or -1.
+func (x *Runs) nextSeed(query []byte, i int) int {
+	if x.seed == 32 { // the usual case, with constant offsets
+		word := binary.LittleEndian.Uint64
+		for ; i+32 <= len(query); i++ {
+			seed := (*[32]byte)(query[i:])
+			if x.seeds.mayHave(mix(word(seed[:]), word(seed[8:]), word(seed[16:]), word(seed[24:]))) {
+				return i
+			}
+		}
+	}
+	for ; i+x.seed <= len(query); i++ {
+		if x.seeds.mayHave(x.seedTag(query, i)) {
+			return i
+		}
+	}
+	return -1
+}
+
+type search struct {
+	*Runs
+	query      []byte
+	runs       []Run
+	furthest   map[*Piece]Run
+	reach      int // the furthest end of any run
+	foundAt    int // where the run that reaches furthest was found
+	nextWindow int // earlier windows have been looked up
+}
+
+func (s *search) try(i int) {
+	places := 0
+	for place := range s.seeds.all(s.seedTag(s.query, i)) {
+		places++
+		p, at := s.locate(*place)
+		s.extend(i, p, at)
+	}
+	if places < placesPerSeed || s.windows.used == 0 {
+		return
+	}
+	for start := max(s.nextWindow, i-s.stride+1); start <= i && start+s.length <= len(s.query); start++ {
+		window := s.query[start : start+s.length]
+		if k := tagOf(maphash.Bytes(hashSeed, window)); s.windows.mayHave(k) {
+			if p, at := s.findWindow(k, window); p != nil {
+				s.extend(start, p, at)
+			}
+		}
+	}
+	s.nextWindow = i + 1
+}
+
+// extend grows query[i] = p.Letters[at] in both directions.
+func (s *search) extend(i int, p *Piece, at int) {
+	last := s.furthest[p]
+	if last.Start <= i && i < last.End && last.At-last.Start == at-i {
+		return
+	}
+	forward := commonPrefix(s.query[i:], p.Letters[at:])
+	if forward < s.seed {
+		return
+	}
+	// Going back over what this piece has matched already is paid for by the
+	// letters gained, which keeps the whole search linear.
+	back, limit := 0, min(i, at, max(0, i-last.End)+s.length+4*forward)
+	for back < limit && s.query[i-back-1] == p.Letters[at-back-1] {
+		back++
+	}
+	counted := p.Ranges[sort.Search(len(p.Ranges), func(n int) bool { return p.Ranges[n].End > at })]
+	if min(counted.End, at+forward)-max(counted.Start, at-back) < s.length {
+		return
+	}
+
+	run := Run{Range{i - back, i + forward}, p, at - back}
+	s.runs = append(s.runs, run)
+	if run.End > last.End {
+		if s.furthest == nil {
+			s.furthest = make(map[*Piece]Run)
+		}
+		s.furthest[p] = run
+	}
+	if run.End > s.reach {
+		s.reach, s.foundAt = run.End, max(s.foundAt, i)
+	}
+}
+
+func commonPrefix(a, b []byte) int {
+	n, most := 0, min(len(a), len(b))
+	for ; n+8 <= most; n += 8 {
+		if diff := binary.LittleEndian.Uint64(a[n:]) ^ binary.LittleEndian.Uint64(b[n:]); diff != 0 {
+			return n + bits.TrailingZeros64(diff)/8
+		}
+	}
+	for n < most && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// disjoint trims the runs of each piece until none overlap. The longer keeps the overlap.
+func disjoint(runs []Run) []Run {
+	slices.SortFunc(runs, func(a, b Run) int {
+		return cmp.Or(cmp.Compare(a.Piece.base, b.Piece.base), cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End), cmp.Compare(a.At, b.At))
+	})
+	kept := runs[:0]
+	for _, run := range runs {
+		for len(kept) > 0 && run.Len() > 0 {
+			top := &kept[len(kept)-1]
+			if top.Piece != run.Piece || top.End <= run.Start {
+				break
+			}
+			if run.End <= top.End || run.Len() <= top.Len() {
+				run.At, run.Start = run.At+top.End-run.Start, top.End
+			} else if top.End = run.Start; top.Len() <= 0 {
+				kept = kept[:len(kept)-1]
+			}
+		}
+		if run.Len() > 0 {
+			kept = append(kept, run)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,132 @@
+package boundary
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sovereignty-go/protocol/sovereignty/boundary/internal/letters"
+	"github.com/sovereignty-go/protocol/sovereignty/boundary/internal/overlap"
+	"github.com/sovereignty-go/protocol/sovereignty/redact"
+)
+
+// An analysis is what one private text contributes to the index.
+type analysis struct {
+	name    string
+	size    int
+	digest  [sha256.Size]byte
+	letters []byte
+	counted []overlap.Range // the letters that are not boilerplate
+	run     int             // the shortest run that matches
+	values  func(add func(text []byte, kind valueKind))
+}
+
+var credentials = redact.New(redact.Options{Scope: redact.Credentials, MaxBytes: 1<<31 - 1, MaxDepth: maxJSONDepth})
+
+// analyse applies the rules for a text's kind. A text that the user gave by
+// itself, and not as one of a folder's files, is held to stricter ones.
+func (x *Index) analyse(name string, text []byte, alone bool) analysis {
+	a := analysis{name: name, size: len(text), run: x.textRun()}
+	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, ".gz")))
+	code := slices.Contains(codeExtensions, extension)
+
+	// Finding credentials and hashing take as long as the rest, so they run beside it.
+	type sideWork struct {
+		secrets []redact.Finding
+		digest  [sha256.Size]byte
+	}
+	side := make(chan sideWork, 1)
+	go func() {
+		work := sideWork{digest: sha256.Sum256(text)}
+		if !bytes.Contains(text[:min(len(text), 4096)], []byte{0}) {
+			work.secrets = credentials.Find(text)
+		}
+		side <- work
+	}()
+
+	var skipped []overlap.Range
+	switch {
+	case !alone && isBoilerplateFile(name):
+		skipped = []overlap.Range{{End: len(text)}}
+	case code:
+		if skipped = boilerplate(text); x.config.MinMatch == 0 {
+			a.run = codeMinMatch
+		}
+	}
+	a.letters, a.counted = foldAround(text, skipped)
+	if total := len(a.letters); alone && total < 4*DefaultMinMatch {
+		a.run, a.counted = min(a.run, max(leastMinMatch, total/4)), []overlap.Range{{End: total}}
+	}
+	whole := a.wholeValue(alone, code)
+
+	work := <-side
+	a.digest = work.digest
+	a.values = func(add func([]byte, valueKind)) {
+		for _, f := range work.secrets {
+			if secret := text[f.Start:f.End]; !isStandIn(secret, code) {
+				add(secret, credentialValue)
+			}
+		}
+		if whole != nil {
+			add(whole, wholeSource)
+		}
+		if alone || !isBoilerplateFile(name) {
+			recordValues(extension, text, func(v []byte) { add(v, recordValue) })
+		}
+	}
+	return a
+}
+
+// foldAround returns a text's letters, and which of them lie outside the skipped bytes.
+func foldAround(text []byte, skipped []overlap.Range) (folded []byte, counted []overlap.Range) {
+	at := 0
+	for _, skip := range append(skipped, overlap.Range{Start: len(text), End: len(text)}) {
+		start := len(folded)
+		if folded = letters.Append(folded, text[at:skip.Start]); len(folded) > start {
+			counted = append(counted, overlap.Range{Start: start, End: len(folded)})
+		}
+		folded, at = letters.Append(folded, text[skip.Start:skip.End]), skip.End
+	}
+	return slices.Clone(folded), counted
+}
+
+// wholeValue returns the letters by which a text with no run of full length
+// matches, or nil. A file such as "ok" or "1.0" would match everything.
+func (a analysis) wholeValue(alone, code bool) []byte {
+	own := 0
+	for _, r := range a.counted {
+		if own += r.Len(); r.Len() >= a.run {
+			return nil
+		}
+	}
+	switch {
+	case own == 0, code && !alone && own < DefaultMinMatch:
+		return nil
+	case alone, own >= minValueLetters, own >= 6 && slices.ContainsFunc(a.letters, letters.IsDigit):
+		return a.letters[a.counted[0].Start:]
+	}
+	return nil
+}
+
+// isStandIn reports whether a value under a secret name is an ordinary word, as
+// the ones in tests and examples are. Each would match any request that used it.
+func isStandIn(secret []byte, code bool) bool {
+	if !code {
+		return slices.Contains(standIns, string(letters.Append(nil, secret)))
+	}
+	const least = 6
+	return len(secret) < least || !slices.ContainsFunc(secret, letters.IsDigit) && len(secret) < 20 ||
+		slices.Contains(standIns, string(bytes.TrimRight(letters.Append(nil, secret), "0123456789")))
+}
+
+var standIns = strings.Fields("password passwd pass pwd secret token key apikey test example changeme none null true false value string foo bar abc xxx")
+
+func analyseValues(name string, text []byte) analysis {
+	return analysis{name: name, size: len(text), digest: sha256.Sum256(text), values: func(add func([]byte, valueKind)) {
+		for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+			add(bytes.TrimSpace(line), listedValue)
+		}
+	}}
+}
