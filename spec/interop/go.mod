@@ -1,6 +1,6 @@
 module github.com/sovereignty-go/protocol/spec/interop
 
-go 1.26.0
+go 1.26.6
 
 require (
 	github.com/sovereignty-go/protocol v0.0.0
