@@ -60,6 +60,9 @@ type parser struct {
 	nodes   []node
 }
 
+// Up to this size, a document's parser is used again.
+const smallDocument = 64 << 10
+
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 // Parse reads exactly one JSON value. The result refers to data, which must
@@ -74,12 +77,15 @@ func Parse(data []byte, limits Limits) (Value, error) {
 	p := parsers.Get().(*parser)
 	p.input = *bytes.NewBuffer(data) // the decoder reads a Buffer in place
 	p.decoder.Reset(&p.input)
-	p.nodes = p.nodes[:0]
+	// Most values follow a comma. Making room at once spares the copies that growing would take.
+	if p.nodes = p.nodes[:0]; len(data) > smallDocument {
+		p.nodes = make([]node, 0, min(bytes.Count(data, []byte{','})*5/4+16, len(data)/16))
+	}
 	if err := p.run(data, limits.depth()); err != nil {
 		return Value{}, err
 	}
 	doc := &document{data: data, nodes: p.nodes}
-	if len(data) <= 64<<10 {
+	if len(data) <= smallDocument {
 		doc.nodes = append([]node(nil), p.nodes...)
 		parsers.Put(p)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/sovereignty-go/protocol/internal/fakesecret"
@@ -67,5 +68,5 @@ func (c Contract) Input() []byte {
 // Contracts loads every vector of that kind.
 func Contracts(t testing.TB) []Contract {
 	t.Helper()
-	return append(Load[Contract](t, "contracts.json"), Load[Contract](t, "packets.json")...)
+	return slices.Concat(Load[Contract](t, "contracts.json"), Load[Contract](t, "packets.json"), Load[Contract](t, "evidence.json"))
 }

@@ -39,13 +39,16 @@ func boilerplate(text []byte) []overlap.Range {
 			skipped = append(skipped, overlap.Range{Start: start, End: end})
 		}
 	}
-	at := noticeEnd(text)
-	skip(0, at)
+	at, notice := 0, noticeEnd(text)
 	var closer string // ends the import statement that is open
-	for line := range bytes.Lines(text[at:]) {
+	for line := range bytes.Lines(text) {
 		start, trimmed := at, bytes.TrimSpace(line)
-		at += len(line)
+		if at += len(line); start >= notice && bytes.Contains(trimmed[:min(len(trimmed), 16)], []byte("Copyright")) {
+			notice = start + noticeEnd(text[start:]) // borrowed code keeps its own
+		}
 		switch {
+		case start < notice:
+			skip(start, at)
 		case closer != "":
 			if skip(start, at); bytes.Contains(trimmed, []byte(closer)) {
 				closer = ""

@@ -104,7 +104,7 @@ func (a analysis) wholeValue(alone, code bool) []byte {
 	switch {
 	case own == 0, code && !alone && own < DefaultMinMatch:
 		return nil
-	case alone, own >= minValueLetters, own >= 6 && slices.ContainsFunc(a.letters, letters.IsDigit):
+	case alone, own >= leastMinMatch, own >= 6 && slices.ContainsFunc(a.letters, letters.IsDigit):
 		return a.letters[a.counted[0].Start:]
 	}
 	return nil
@@ -121,7 +121,8 @@ func isStandIn(secret []byte, code bool) bool {
 		slices.Contains(standIns, string(bytes.TrimRight(letters.Append(nil, secret), "0123456789")))
 }
 
-var standIns = strings.Fields("password passwd pass pwd secret token key apikey test example changeme none null true false value string foo bar abc xxx")
+var standIns = strings.Fields("password passwd pass pwd secret token key apikey test example changeme none null true false value string foo bar abc xxx " +
+	"admin root user username guest default required optional redacted")
 
 func analyseValues(name string, text []byte) analysis {
 	return analysis{name: name, size: len(text), digest: sha256.Sum256(text), values: func(add func([]byte, valueKind)) {

@@ -1,6 +1,11 @@
 package redact
 
-import "strings"
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/sovereignty-go/protocol/internal/strictjson"
+)
 
 // A format is how one provider's credentials look: a prefix, then a body.
 type format struct {
@@ -120,8 +125,23 @@ func lookJWT(s *scanner, at int) int {
 	if header-at < minHeader || end-header < minRest || dots < 2 && !hasPrefix(line[header:], ".eyJ") {
 		return header
 	}
-	s.add(at, end, jwt)
+	if dots != 2 || !isAttestation(line[at:header]) {
+		s.add(at, end, jwt)
+	}
 	return end
+}
+
+// isAttestation reports whether a JWS header is that of a packet's signed
+// evidence, which is meant to be shown and opens nothing. A header is signed,
+// so no real token can be given this one.
+func isAttestation(header []byte) bool {
+	const least, most = 130, 160 // alg, a thumbprint for kid, and typ
+	if len(header) < least || len(header) > most {
+		return false
+	}
+	decoded, _ := base64.RawURLEncoding.AppendDecode(nil, header)
+	doc, _ := strictjson.Parse(decoded, strictjson.Limits{})
+	return doc.Len() == 3 && doc.Get("typ").Is("sovereignty-attestation+jwt")
 }
 
 func lookPos1(s *scanner, at int) int {
