@@ -1,7 +1,7 @@
 package redact
 
 import (
-	"encoding/base64"
+	b64 "encoding/base64"
 	"strings"
 
 	"github.com/sovereignty-go/protocol/internal/strictjson"
@@ -139,7 +139,7 @@ func isAttestation(header []byte) bool {
 	if len(header) < least || len(header) > most {
 		return false
 	}
-	decoded, _ := base64.RawURLEncoding.AppendDecode(nil, header)
+	decoded, _ := b64.RawURLEncoding.AppendDecode(nil, header)
 	doc, _ := strictjson.Parse(decoded, strictjson.Limits{})
 	return doc.Len() == 3 && doc.Get("typ").Is("sovereignty-attestation+jwt")
 }
