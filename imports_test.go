@@ -20,6 +20,7 @@ func TestImports(t *testing.T) {
 		"sovereignty/redact": leaf,
 		"schemas":            schemas,
 		"sovereignty":        append([]string{module + "internal/jws", "filippo.io/edwards25519"}, schemas...),
+		"mandate":            append([]string{module + "sovereignty", module + "internal/jws", module + "internal/printable", "filippo.io/edwards25519"}, schemas...),
 	} {
 		out, err := exec.Command("go", "list", "-deps", "-f", `{{if or (not .Standard) (eq .ImportPath "net/http" "database/sql")}}{{.ImportPath}}{{end}}`, "./"+pkg).Output()
 		require.NoError(t, err)

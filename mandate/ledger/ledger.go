@@ -1,0 +1,65 @@
+// Package ledger keeps a gate's ledger in SQLite or PostgreSQL. Any number of
+// processes can share one, and a charge is on disk before its call is allowed.
+//
+// Start with [Open], and give the result to [mandate.NewGate].
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/sovereignty-go/protocol/internal/sqldb"
+	"github.com/sovereignty-go/protocol/mandate"
+)
+
+var (
+	// ErrNewer is the error for a ledger that a later version has written.
+	ErrNewer = sqldb.ErrNewer
+	// ErrMissing is the error for a ledger that does not exist yet.
+	ErrMissing = sqldb.ErrMissing
+)
+
+// Options says how to open a ledger.
+type Options struct {
+	// MustExist refuses to create the ledger. A mistyped name would otherwise
+	// give one in which every budget is whole and nothing is revoked.
+	MustExist bool
+	// Timeout bounds the wait for a database that is away or locked, after
+	// which a gate denies. Zero means five seconds.
+	Timeout time.Duration
+}
+
+// Ledger is a [mandate.Ledger] in a database. It is safe for concurrent use.
+type Ledger struct{ db *sqldb.DB }
+
+// Open opens the ledger in a SQLite file, or at a postgres:// URL. It brings
+// an older one up to date, and leaves a newer one untouched.
+func Open(ctx context.Context, location string, options Options) (*Ledger, error) {
+	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: !options.MustExist, Timeout: options.Timeout}, Component())
+	if err != nil {
+		return nil, err
+	}
+	return On(db), nil
+}
+
+// On is for this module's other stores. It returns the ledger in a database
+// that was opened with [Component].
+func On(db *sqldb.DB) *Ledger { return &Ledger{db} }
+
+// In is for this module's other stores. It returns the ledger's side of one of
+// their transactions, for [mandate.Request.Decide] and [mandate.Settle].
+func In(tx *sqldb.Tx) mandate.Tx { return tables{tx} }
+
+// Update implements [mandate.Ledger]. Concurrent calls share a commit, so fn
+// runs on another goroutine.
+func (l *Ledger) Update(ctx context.Context, fn func(mandate.Tx) error) error {
+	return l.db.Write(ctx, func(tx *sqldb.Tx) error { return fn(In(tx)) })
+}
+
+// View implements [mandate.Ledger].
+func (l *Ledger) View(ctx context.Context, fn func(mandate.Tx) error) error {
+	return l.db.Read(ctx, func(tx *sqldb.Tx) error { return fn(In(tx)) })
+}
+
+// Close closes the database.
+func (l *Ledger) Close() error { return l.db.Close() }

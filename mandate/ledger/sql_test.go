@@ -1,0 +1,133 @@
+package ledger_test
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sovereignty-go/protocol/internal/sqldb"
+	"github.com/sovereignty-go/protocol/internal/sqldb/sqltest"
+	"github.com/sovereignty-go/protocol/mandate"
+	"github.com/sovereignty-go/protocol/mandate/internal/kit"
+	"github.com/sovereignty-go/protocol/mandate/ledger"
+)
+
+func ExampleOpen() {
+	ctx := context.Background()
+	folder, _ := os.MkdirTemp("", "ledger")
+	defer os.RemoveAll(folder)
+	issuer, _, _ := ed25519.GenerateKey(nil)
+
+	store, err := ledger.Open(ctx, filepath.Join(folder, "ledger.sqlite"), ledger.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer store.Close()
+	key, err := store.GateKey(ctx, "")
+	if err != nil {
+		log.Fatal(err)
+	}
+	gate, err := mandate.NewGate(mandate.Config{Audience: "laptop", Roots: []ed25519.PublicKey{issuer}, Ledger: store, Key: key})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(gate.Authorize(ctx, "not a call").Reason)
+	// Output: malformed
+}
+
+func openDB(t *testing.T, location string, components ...sqldb.Component) *sqldb.DB {
+	db, err := sqldb.Open(t.Context(), location, sqldb.Options{Create: true}, components...)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
+	return db
+}
+
+func execute(t *testing.T, db *sqldb.DB, statement string) {
+	require.NoError(t, db.Write(t.Context(), func(tx *sqldb.Tx) error {
+		_, err := tx.Exec(statement)
+		return err
+	}))
+}
+
+func TestChargeCommitsWithAnotherStoresWrite(t *testing.T) {
+	sqltest.Each(t, func(t *testing.T, location string) {
+		db := openDB(t, location, ledger.Component(), sqldb.Component{Name: "claims", Migrations: []string{"CREATE TABLE claims (n {sequence});"}})
+		execute(t, db, "INSERT INTO claims VALUES (1)")
+		request := kit.Gate(t, ledger.On(db)).Verify(kit.Call(t, kit.Grant(t, "a", `{`+kit.AnyAct+`,"budgets":[{"max":1}]}`), "a", `{}`).String())
+		claim := func(n int) error {
+			return db.Write(t.Context(), func(tx *sqldb.Tx) error {
+				decision, err := request.Decide(ledger.In(tx))
+				_, taken := tx.Exec("INSERT INTO claims VALUES ($1)", n)
+				return errors.Join(err, decision.Err(), taken)
+			})
+		}
+		assert.Error(t, claim(1))
+		assert.NoError(t, claim(2), "the failed claim took its charge with it")
+		assert.ErrorContains(t, claim(3), "replayed")
+	})
+}
+
+func TestAuditFindsTampering(t *testing.T) {
+	for statement, want := range map[string]string{
+		"DELETE FROM mandate_receipts WHERE seq = 1":                                   "receipt 1 is missing",
+		"DELETE FROM mandate_receipts WHERE seq = 3":                                   "the receipts say 1",
+		"UPDATE mandate_receipts SET seq = 9 WHERE seq = 2":                            "receipt 2 is missing",
+		"UPDATE mandate_receipts SET token = replace(token, '.e', '.f') WHERE seq = 2": "receipt 2: the signature",
+		"UPDATE mandate_accounts SET spent = '0'":                                      "having spent 0",
+		"UPDATE mandate_holds SET lapses = 1":                                          "having spent 0",
+		"DELETE FROM mandate_calls":                                                    "record of the call",
+		"UPDATE mandate_calls SET outcome = ''":                                        "record of the call",
+		"DELETE FROM mandate_links":                                                    "missing or altered",
+	} {
+		sqltest.Each(t, func(t *testing.T, location string) {
+			db := openDB(t, location, ledger.Component())
+			gate, m := kit.Gate(t, ledger.On(db)), kit.Grant(t, "a", `{`+kit.AnyAct+`,"budgets":[{"max":5,"window":"1h"}]}`)
+			_, err := gate.Settle(t.Context(), gate.Authorize(t.Context(), kit.Call(t, m, "a", `{}`).String()).CallID, mandate.Done)
+			require.NoError(t, errors.Join(err, gate.Authorize(t.Context(), kit.Call(t, m, "a", `{}`).String()).Err()))
+			execute(t, db, statement)
+			_, err = mandate.Audit(t.Context(), ledger.On(db), []ed25519.PublicKey{kit.Public("gate")})
+			assert.ErrorIs(t, err, mandate.ErrAudit, statement)
+			assert.ErrorContains(t, err, want, statement)
+		})
+	}
+}
+
+func TestNewerLedgerIsRefused(t *testing.T) {
+	sqltest.Each(t, func(t *testing.T, location string) {
+		gate := kit.Gate(t, open(t, location))
+		later := ledger.Component()
+		later.Migrations = append(later.Migrations, "CREATE TABLE later (n BIGINT);")
+		openDB(t, location, later)
+		_, err := ledger.Open(t.Context(), location, ledger.Options{})
+		assert.ErrorIs(t, err, ledger.ErrNewer)
+		assert.ErrorIs(t, gate.Authorize(t.Context(), kit.Call(t, kit.Grant(t, "a", `{`+kit.AnyAct+`}`), "a", `{}`).String()).Err(), ledger.ErrNewer)
+	})
+}
+
+func TestGateKeyIsMadeOnceAndNeverReplaced(t *testing.T) {
+	location := sqltest.SQLite(t)
+	made := make([]ed25519.PrivateKey, 8)
+	var group sync.WaitGroup
+	for i := range made {
+		l := open(t, location)
+		group.Go(func() { made[i], _ = l.GateKey(t.Context(), "") })
+	}
+	group.Wait()
+	for _, key := range made {
+		assert.True(t, key != nil && key.Equal(made[0]))
+	}
+	l := open(t, location)
+	require.NoError(t, kit.Gate(t, l).Authorize(t.Context(), kit.Call(t, kit.Grant(t, "a", `{`+kit.AnyAct+`}`), "a", `{}`).String()).Err())
+	require.NoError(t, os.Remove(l.KeyPath()))
+	_, err := l.GateKey(t.Context(), "")
+	assert.ErrorContains(t, err, "the ledger has receipts")
+}

@@ -1,0 +1,175 @@
+package mandate
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sovereignty-go/protocol/internal/jws"
+	"github.com/sovereignty-go/protocol/schemas"
+)
+
+const separator = "~"
+
+// Limits bounds what is read. A zero field means the default.
+type Limits struct {
+	MaxLinks      int // 8
+	MaxChainBytes int // 64 KiB
+	MaxCallBytes  int // 8 MiB, encoded, without the chain
+}
+
+func (l Limits) links() int      { return cmp.Or(l.MaxLinks, 8) }
+func (l Limits) chainBytes() int { return cmp.Or(l.MaxChainBytes, 64<<10) }
+func (l Limits) callBytes() int  { return cmp.Or(l.MaxCallBytes, 8<<20) }
+
+// Link is one grant in a chain.
+type Link struct {
+	ID        ID
+	Signer    string // the RFC 7638 thumbprint of the key that signed it
+	Holder    ed25519.PublicKey
+	Audience  string
+	Subject   string // the only caller that it is for, or ""
+	IssuedAt  time.Time
+	NotBefore time.Time // zero if it starts when it is issued
+	Expires   time.Time
+	Scope     Scope
+
+	parent ID
+	text   string
+}
+
+// Mandate is a chain of links, each signed by the holder of the one before. It
+// grants nothing until a [Gate] that trusts its root has allowed a call. It
+// never changes, so it is safe for concurrent use.
+type Mandate struct {
+	text   string
+	links  []Link
+	ids    []ID
+	root   jws.Token
+	limits Limits
+}
+
+// Parse reads a mandate under the default limits; see [Limits.Parse].
+func Parse(text string) (*Mandate, error) { return Limits{}.Parse(text) }
+
+// Parse reads a mandate, and verifies every signature but the root's, which
+// [Mandate.SignedBy] checks. Any error is a [*Refusal].
+func (l Limits) Parse(text string) (*Mandate, error) {
+	m, refusal := l.parse(text, nil)
+	return m, refusal.orNil()
+}
+
+// A trust holds root keys by their thumbprints.
+type trust map[string]ed25519.PublicKey
+
+// parse checks each signature before it reads what was signed. With nil roots
+// it skips the first.
+func (l Limits) parse(text string, roots trust) (*Mandate, *Refusal) {
+	if len(text) > l.chainBytes() {
+		return nil, refuse(Malformed, 0, "the mandate is larger than the limit of %d bytes", l.chainBytes())
+	}
+	count := strings.Count(text, separator) + 1
+	if count > l.links() {
+		return nil, refuse(TooDeep, 0, "the mandate has more than the limit of %d links", l.links())
+	}
+	m := &Mandate{text: text, limits: l, links: make([]Link, 0, count), ids: make([]ID, 0, count)}
+	var parent Link
+	for part := range strings.SplitSeq(text, separator) {
+		n := len(m.links) + 1
+		token, err := split(part, SchemaLink)
+		if err != nil {
+			return nil, refuse(Malformed, n, "%v", err)
+		}
+		signer := parent.Holder
+		if n == 1 {
+			if m.root, signer = token, roots[token.KeyID]; signer == nil && roots != nil {
+				return nil, refuse(UntrustedRoot, n, "its signer is not one of the gate's roots")
+			}
+		}
+		if signer != nil && token.Verify(signer) != nil {
+			return nil, refuse(BadSignature, n, "it was altered, or signed with the wrong key")
+		}
+		link, vs := readLink(token, part)
+		if vs != nil {
+			return nil, refuse(Malformed, n, "%v", vs)
+		}
+		if link.parent != parent.ID {
+			return nil, refuse(BadSignature, n, "it was signed for another chain")
+		}
+		m.links, m.ids, parent = append(m.links, link), append(m.ids, link.ID), link
+	}
+	return m, nil
+}
+
+func readLink(token jws.Token, text string) (Link, schemas.Violations) {
+	claims, vs := read(token.Payload, SchemaLink)
+	if vs != nil {
+		return Link{}, vs
+	}
+	link := Link{
+		ID: token.ID(), Signer: token.KeyID, parent: idOf(claims.Get("par_hash")), text: text,
+		Audience: claims.Get("aud").Str(), Subject: claims.Get("sub").Str(),
+		IssuedAt: instant(claims.Get("iat"), &vs), NotBefore: instant(claims.Get("nbf"), &vs), Expires: instant(claims.Get("exp"), &vs),
+		Scope: compileScope(claims.Get("scope"), &vs),
+	}
+	x := claims.Get("cnf").Get("jwk").Get("x")
+	var err error
+	if link.Holder, err = (jws.JWK{Type: "OKP", Curve: "Ed25519", X: x.Str()}).Key(); err != nil {
+		vs.Add(x, schemas.CodeInvalidValue, "is refused: "+err.Error())
+	}
+	return link, vs
+}
+
+// String returns the mandate as it is stored and sent: its links, joined by "~".
+func (m *Mandate) String() string { return m.text }
+
+// Links returns a copy of the links, root first.
+func (m *Mandate) Links() []Link {
+	links := slices.Clone(m.links)
+	for i := range links {
+		links[i].Holder = slices.Clone(links[i].Holder)
+	}
+	return links
+}
+
+// Last returns the last link, whose holder may call.
+func (m *Mandate) Last() Link { return m.Links()[len(m.links)-1] }
+
+func (m *Mandate) last() *Link { return &m.links[len(m.links)-1] }
+
+// SignedBy reports whether this key signed the root link.
+func (m *Mandate) SignedBy(root ed25519.PublicKey) bool {
+	return jws.CheckKey(root) == nil && m.root.Verify(root) == nil
+}
+
+// Expires returns when the first of the links ends.
+func (m *Mandate) Expires() time.Time {
+	return slices.MinFunc(m.links, func(a, b Link) int { return a.Expires.Compare(b.Expires) }).Expires
+}
+
+// Subject returns the only caller that the mandate is for, or "".
+func (m *Mandate) Subject() (subject string) {
+	for i := range m.links {
+		subject = cmp.Or(subject, m.links[i].Subject)
+	}
+	return subject
+}
+
+func (m *Mandate) holders() []ed25519.PublicKey {
+	keys := make([]ed25519.PublicKey, len(m.links))
+	for i := range m.links {
+		keys[i] = m.links[i].Holder
+	}
+	return keys
+}
+
+// spare returns how many more links may follow the last.
+func (m *Mandate) spare() int {
+	spare := m.limits.links() - len(m.links)
+	for i := range m.links {
+		spare = min(spare, m.links[i].Scope.delegations-(len(m.links)-1-i))
+	}
+	return spare
+}
