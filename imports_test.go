@@ -18,6 +18,7 @@ func TestImports(t *testing.T) {
 	schemas := append([]string{module + "schemas", "github.com/santhosh-tekuri/jsonschema/v5"}, leaf...)
 	for pkg, allowed := range map[string][]string{
 		"sovereignty/redact": leaf,
+		"dispatch/handoff":   leaf,
 		"schemas":            schemas,
 		"sovereignty":        append([]string{module + "internal/jws", "filippo.io/edwards25519"}, schemas...),
 		"mandate":            append([]string{module + "sovereignty", module + "internal/jws", module + "internal/printable", "filippo.io/edwards25519"}, schemas...),
