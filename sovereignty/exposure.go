@@ -1,6 +1,7 @@
 package sovereignty
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -70,7 +71,9 @@ func exposureRules(exposure schemas.Value, vs *schemas.Violations) {
 		if string(v.Name()) != "classification" {
 			continue
 		}
-		if reported := Class(v.Str()); !reported.Within(claimed) {
+		reported := Class(v.Str())
+		isReport := reported.rank() >= 0 || reported == ClassUnknown || string(v.Parent().Name()) == "report"
+		if isReport && !reported.Within(claimed) {
 			if reported.rank() < 0 {
 				reported = ClassUnknown
 			}
@@ -87,7 +90,7 @@ func checkClaim(exposure schemas.Value, limit Class, mustMeasure bool, owner str
 	case class == ClassUnknown:
 		vs.Add(claim, CodeExposureUnknown, "is unknown, which no "+owner+" accepts")
 	case class.rank() >= 0 && !class.Within(limit):
-		vs.Add(claim, CodeExposureExceeded, fmt.Sprintf("is %s, but the %s allows at most %s", class, owner, limit))
+		vs.Add(claim, CodeExposureExceeded, fmt.Sprintf("is %s, but the %s allows at most %s", class, owner, cmp.Or(limit, "nothing, since it sets no class")))
 	}
 	if mustMeasure {
 		requireMeasured(trust, owner, vs)

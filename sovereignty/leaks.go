@@ -25,6 +25,10 @@ func checkStrings(doc schemas.Value, metadataOnly bool, vs *schemas.Violations) 
 	if metadataOnly {
 		redactor = everything
 	}
+	// A private key's lines may be the strings of an array, and mean nothing apart.
+	if bytes.Contains(doc.Raw(), []byte("PRIVATE KEY")) {
+		checkRedacted(knownFormats.Mask, doc, vs)
+	}
 	for v := range doc.Walk() {
 		findings := scan(redactor, v.Name(), v.RawName())
 		if findings == nil && v.Kind() == strictjson.String {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/sovereignty-go/protocol/internal/printable"
 	"github.com/sovereignty-go/protocol/internal/strictjson"
+	"github.com/sovereignty-go/protocol/schemas"
 )
 
 // Open opens a text file, or standard input for "-". A byte order mark selects
@@ -46,13 +48,18 @@ func ReadFile(path string) ([]byte, error) {
 	return data, err
 }
 
-// Load reads a file and parses it. A parse error names the file.
+// Load reads a file and parses it. A parse error names the file, and a violation its place there.
 func Load[T any](path string, parse func([]byte) (T, error)) (value T, err error) {
 	data, err := ReadFile(path)
 	if err != nil {
 		return value, err
 	}
-	if value, err = parse(data); err != nil {
+	value, err = parse(data)
+	if violations, ok := errors.AsType[schemas.Violations](err); ok {
+		line, column := strictjson.Document{Data: data, Line: 1}.Position(violations[0].Offset)
+		path = fmt.Sprintf("%s:%d:%d", path, line, column)
+	}
+	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return value, err

@@ -43,7 +43,7 @@ func (l Limits) depth() int { return cmp.Or(l.MaxDepth, DefaultMaxDepth) }
 // Error says why input is not a document.
 type Error struct {
 	Code   string   // a violation code from SPEC.md
-	Reason string   // a sentence that quotes at most one character or escape
+	Reason string   // a sentence that quotes at most one character
 	Offset int      // bytes from the start of the document
 	Path   []string // member names are the input's own: redact them before showing them
 }
@@ -198,6 +198,10 @@ func explain(err error, data []byte) *Error {
 		e.Code, e.Reason = "invalid_utf8", "the text is not valid UTF-8; save the file as UTF-8"
 	case r == 0 && size == 1:
 		e.Reason = "not valid JSON: it holds a NUL byte, as UTF-16 without a byte order mark does; save the file as UTF-8"
+	case r == '\\': // the decoder would quote what follows, which may be a secret
+		e.Reason = "not valid JSON: a string has a bad backslash escape, or half of a surrogate pair"
+	case r == ',' && bytes.IndexAny(bytes.TrimLeft(data[e.Offset+1:], whitespace), "]}") == 0:
+		e.Reason = "not valid JSON: there is a comma before a closing bracket"
 	default:
 		e.Reason = "not valid JSON: " + err.Error()
 	}

@@ -119,3 +119,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestMessagesNameTheCauseAndQuoteNoText(t *testing.T) {
+	for input, want := range map[string]string{`["\ud83dsecret"]`: "surrogate", `["C:\usecret"]`: "backslash", `["\ud83d\usecret"]`: "surrogate", "[1,\n]": "comma", `{"a":1,}`: "comma"} {
+		_, err := Parse([]byte(input), Limits{})
+		assert.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "sec")
+	}
+}

@@ -19,7 +19,7 @@ import (
 // files, with line numbers, as tool results.
 func conversation(b *testing.B, size int) string {
 	var turns []any
-	for _, path := range must(filepath.Glob(filepath.Join(build.Default.GOROOT, "src/go/*/*.go"))) {
+	for _, path := range must(filepath.Glob(filepath.Join(build.Default.GOROOT, "src/*/*/*.go"))) {
 		text := numbered(string(must(os.ReadFile(path))), "%6d\t")
 		text = strings.ToValidUTF8(text[:min(len(text), size, 20_000)], "")
 		turns = append(turns, map[string]string{"type": "tool_result", "content": text})

@@ -15,8 +15,12 @@ var codeExtensions = strings.Fields(`.go .s .py .pyi .js .mjs .cjs .jsx .ts .mts
 	.java .kt .kts .scala .gradle .cs .fs .swift .dart .rb .php .pl .pm .lua .r .jl .ex .exs .erl .hs .ml .clj .zig .sol
 	.sh .bash .zsh .ps1 .bat .css .scss .less .proto .cmake`)
 
-var lockFiles = strings.Fields(`go.sum go.mod go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock
-	cargo.lock poetry.lock uv.lock pipfile.lock gemfile.lock composer.lock flake.lock .gitignore .gitattributes .editorconfig`)
+var docExtensions = []string{".md", ".markdown", ".mdx"}
+
+// sharedFiles are lock files, and others that tools write.
+var sharedFiles = strings.Fields(`go.sum go.mod go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock
+	cargo.lock poetry.lock uv.lock pipfile.lock gemfile.lock composer.lock flake.lock .gitignore .gitattributes .editorconfig
+	bug_report.md feature_request.md pull_request_template.md`)
 
 var licenceFile = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^((un)?licen[cs]e|copying|notice|patents|code.of.conduct)([-._](apache|mit|bsd|gpl|lesser|third.party)[-.\d]*)?(\.(md|txt|rst))?$`)
@@ -25,13 +29,12 @@ var licenceFile = sync.OnceValue(func() *regexp.Regexp {
 // isBoilerplateFile reports whether a file is one that most projects share.
 func isBoilerplateFile(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	return slices.Contains(lockFiles, name) || licenceFile().MatchString(name)
+	return slices.Contains(sharedFiles, name) || licenceFile().MatchString(name)
 }
 
-// boilerplate returns the bytes of source code that unrelated code shares: the
-// notice at its head, its imports, and URLs.
-func boilerplate(text []byte) []overlap.Range {
-	var skipped []overlap.Range
+// boilerplate returns the bytes that unrelated code shares: legal notices,
+// imports and URLs. In a document only the fenced examples are code.
+func boilerplate(text []byte, document bool) (skipped []overlap.Range) {
 	skip := func(start, end int) {
 		if last := len(skipped) - 1; last >= 0 && skipped[last].End == start {
 			skipped[last].End = end
@@ -39,16 +42,19 @@ func boilerplate(text []byte) []overlap.Range {
 			skipped = append(skipped, overlap.Range{Start: start, End: end})
 		}
 	}
-	at, notice := 0, noticeEnd(text)
-	var closer string // ends the import statement that is open
+	var (
+		at     int
+		code   = !document
+		legal  notice
+		closer string // ends the import statement that is open
+	)
 	for line := range bytes.Lines(text) {
 		start, trimmed := at, bytes.TrimSpace(line)
-		if at += len(line); start >= notice && bytes.Contains(trimmed[:min(len(trimmed), 16)], []byte("Copyright")) {
-			notice = start + noticeEnd(text[start:]) // borrowed code keeps its own
-		}
+		at += len(line)
 		switch {
-		case start < notice:
-			skip(start, at)
+		case document && bytes.HasPrefix(trimmed, []byte("```")):
+			code, closer = !code, ""
+		case !code:
 		case closer != "":
 			if skip(start, at); bytes.Contains(trimmed, []byte(closer)) {
 				closer = ""
@@ -56,6 +62,8 @@ func boilerplate(text []byte) []overlap.Range {
 		case isImport(trimmed):
 			skip(start, at)
 			closer = map[byte]string{'(': ")", '{': "}"}[trimmed[len(trimmed)-1]]
+		case legal.takes(trimmed):
+			skip(start, at)
 		default:
 			for _, url := range urls(line) {
 				skip(start+url.Start, start+url.End)
@@ -65,27 +73,31 @@ func boilerplate(text []byte) []overlap.Range {
 	return skipped
 }
 
-// noticeEnd returns the end of the last paragraph of the opening comments that
-// reads as a legal notice.
-func noticeEnd(text []byte) (end int) {
-	at, inBlock, notice := 0, false, false
-	for line := range bytes.Lines(text[:min(len(text), 8<<10)]) {
-		trimmed := string(bytes.ToLower(bytes.TrimSpace(line)))
-		inBlock = inBlock || strings.HasPrefix(trimmed, "/*")
-		if !inBlock && trimmed != "" && !hasAnyPrefix(trimmed, "//", "#", "--", ";") {
-			break
-		}
-		at += len(line)
-		notice = notice && (trimmed != "" || inBlock) || slices.ContainsFunc(noticeWords, func(word string) bool { return strings.Contains(trimmed, word) })
-		if notice {
-			end = at
-		}
-		inBlock = inBlock && !strings.Contains(trimmed, "*/")
+// A notice follows a legal notice line by line. It counts how many more lines
+// without a legal word may pass before the notice is over.
+type notice int
+
+func (n *notice) takes(line []byte) bool {
+	text := bytes.TrimLeft(line, "/*#;-! \t\"'")
+	if len(text) == 0 || len(text) > 200 || *n == 0 && text[0] > 'Z' {
+		return false
 	}
-	return end
+	if *n > 0 || hasAnyPrefix(string(text), noticeOpenings...) {
+		lower := strings.ToLower(string(text))
+		if slices.ContainsFunc(legalWords, func(word string) bool { return strings.Contains(lower, word) }) {
+			*n = 3
+			return true
+		}
+	}
+	*n = max(0, *n-1)
+	return false
 }
 
-var noticeWords = []string{"copyright", "license", "licence", "warranty", "spdx-", "do not edit"}
+var (
+	noticeOpenings = []string{"Copyright", "SPDX-", "Licensed ", "Permission ", "Redistribution", "Use of this source", "This Source Code Form",
+		"This program is free", "This file is part", "This module is part", "Code generated"}
+	legalWords = strings.Fields("copyright licen rights reserved permission permit software warrant liab distribut condition damage implied agree contributor generated")
+)
 
 func isImport(line []byte) bool {
 	text := string(line[:min(len(line), 200)])

@@ -15,7 +15,7 @@ import (
 // The shortest shared run that is a match, in letters and digits.
 const (
 	DefaultMinMatch = 40
-	codeMinMatch    = 80 // source code shares long runs with unrelated code
+	codeMinMatch    = 60 // source code shares long runs with unrelated code
 	leastMinMatch   = 12
 )
 
@@ -153,7 +153,7 @@ func (x *Index) add(a analysis, isFile bool) error {
 		if old.digest == a.digest {
 			return nil
 		}
-		if edit := difference(old.latest, a.letters, max(a.run, codeMinMatch)); edit.Len() < len(a.letters)/2 {
+		if edit := difference(old.latest, a.letters, a.run); edit.Len() < len(a.letters)/2 {
 			s, changed, cost = old, edit, edit.Len()
 		}
 	}

@@ -51,9 +51,11 @@ func (x *Index) analyse(name string, text []byte, alone bool) analysis {
 	case !alone && isBoilerplateFile(name):
 		skipped = []overlap.Range{{End: len(text)}}
 	case code:
-		if skipped = boilerplate(text); x.config.MinMatch == 0 {
+		if skipped = boilerplate(text, false); x.config.MinMatch == 0 {
 			a.run = codeMinMatch
 		}
+	case slices.Contains(docExtensions, extension):
+		skipped = boilerplate(text, true)
 	}
 	a.letters, a.counted = foldAround(text, skipped)
 	if total := len(a.letters); alone && total < 4*DefaultMinMatch {
@@ -89,7 +91,10 @@ func foldAround(text []byte, skipped []overlap.Range) (folded []byte, counted []
 		}
 		folded, at = letters.Append(folded, text[skip.Start:skip.End]), skip.End
 	}
-	return slices.Clone(folded), counted
+	if len(folded) < cap(folded)*2/3 {
+		folded = slices.Clone(folded)
+	}
+	return folded, counted
 }
 
 // wholeValue returns the letters by which a text with no run of full length
@@ -113,16 +118,17 @@ func (a analysis) wholeValue(alone, code bool) []byte {
 // isStandIn reports whether a value under a secret name is an ordinary word, as
 // the ones in tests and examples are. Each would match any request that used it.
 func isStandIn(secret []byte, code bool) bool {
-	if !code {
-		return slices.Contains(standIns, string(letters.Append(nil, secret)))
+	folded := string(letters.Append(nil, secret))
+	if folded != "" && (slices.Contains(standIns, folded) || strings.HasPrefix("1234567890", folded)) {
+		return true
 	}
 	const least = 6
-	return len(secret) < least || !slices.ContainsFunc(secret, letters.IsDigit) && len(secret) < 20 ||
-		slices.Contains(standIns, string(bytes.TrimRight(letters.Append(nil, secret), "0123456789")))
+	return code && (len(secret) < least || !slices.ContainsFunc(secret, letters.IsDigit) && len(secret) < 20 ||
+		slices.Contains(standIns, strings.TrimRight(folded, "0123456789")))
 }
 
 var standIns = strings.Fields("password passwd pass pwd secret token key apikey test example changeme none null true false value string foo bar abc xxx " +
-	"admin root user username guest default required optional redacted")
+	"admin root user username guest default required optional redacted read write inherit yes no on off")
 
 func analyseValues(name string, text []byte) analysis {
 	return analysis{name: name, size: len(text), digest: sha256.Sum256(text), values: func(add func([]byte, valueKind)) {

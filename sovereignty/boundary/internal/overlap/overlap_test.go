@@ -71,7 +71,7 @@ func TestRunsAgreeWithBruteForce(t *testing.T) {
 			}
 			pieces, texts = append(pieces, p), append(texts, text)
 		}
-		agreesWithBruteForce(t, []int{8, 12, 19, 40, 41, 90}[random.IntN(6)], pieces, babble(random, 600, texts...))
+		agreesWithBruteForce(t, []int{8, 12, 19, 39, 40, 58, 59, 90}[random.IntN(8)], pieces, babble(random, 600, texts...))
 	}
 }
 

@@ -41,12 +41,14 @@ type Run struct {
 // Runs finds every run of at least a given length that a query shares with the
 // pieces.
 //
-// It indexes a short seed at every few letters of a piece, so closely that each
-// such run contains one, and looks up every position of the query. Where a seed
-// is common, as in a log, following all its places would take quadratic time.
+// It indexes a short seed at every stride letters of a piece, and looks one up
+// at every step letters of the query. The two have no common factor, so they
+// coincide once in every period, and so inside each such run. Where a seed is
+// common, as in a log, following all its places would take quadratic time.
 // There it indexes each distinct full-length window instead.
 type Runs struct {
-	length, seed, stride int
+	length, seed         int
+	stride, step, period int
 
 	seeds, windows table
 	recent         []uint64 // hashes of surroundings whose windows are indexed
@@ -54,22 +56,34 @@ type Runs struct {
 	letters        int
 }
 
-const placesPerSeed = 4
+const (
+	usualSeed     = 27
+	placesPerSeed = 4
+)
 
 // NewRuns returns an empty index for runs of at least length letters, which
 // must be MinRun or more. It holds up to 2^32 letters.
 func NewRuns(length int) *Runs {
-	seed := min(max(length-8, MinRun), 32)
-	return &Runs{length: length, seed: seed, stride: min(length-seed+1, 16)}
+	x := &Runs{length: length, seed: usualSeed, stride: 11, step: 3}
+	switch {
+	case length < usualSeed+7*2-1:
+		x.seed = min(max(length-8, MinRun), usualSeed)
+		x.stride, x.step = length-x.seed+1, 1
+	case length < usualSeed+11*3-1:
+		x.stride, x.step = 7, 2
+	}
+	x.period = x.stride * x.step
+	return x
 }
 
 // seedTag hashes text[i:i+x.seed], as four words that may overlap.
 func (x *Runs) seedTag(text []byte, i int) tag {
 	seed := text[i : i+x.seed]
-	word := binary.LittleEndian.Uint64
 	last := len(seed) - 8
 	return mix(word(seed), word(seed[min(8, last):]), word(seed[max(0, last-8):]), word(seed[last:]))
 }
+
+func word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
 
 func mix(a, b, c, d uint64) tag {
 	hi1, lo1 := bits.Mul64(a^hashKeys[0], b^hashKeys[1])
@@ -87,10 +101,10 @@ func (x *Runs) Add(p *Piece) {
 		if r.Len() < x.length {
 			continue
 		}
-		// The seed at i stands for the windows that start in (i-stride, i].
-		for i := r.Start; i-x.stride < r.End-x.length; i += x.stride {
+		// The seed at i stands for the windows that start in (i-period, i].
+		for i := r.Start; i-x.period < r.End-x.length; i += x.stride {
 			if !x.seeds.add(x.seedTag(p.Letters, i), p.base+uint32(i), placesPerSeed) {
-				x.addWindows(p, Range{max(r.Start, i-x.stride+1), min(r.End, i+x.length)})
+				x.addWindows(p, Range{max(r.Start, i-x.period+1), min(r.End, i+x.length)})
 			}
 		}
 	}
@@ -138,9 +152,9 @@ func (x *Runs) Find(query []byte) []Run {
 	s := search{Runs: x, query: query}
 	for i := x.nextSeed(query, 0); i >= 0; i = x.nextSeed(query, i) {
 		s.try(i)
-		// A stride after a run's discovery, other pieces with the same text have had
+		// A period after a run's discovery, other pieces with the same text have had
 		// their turn, and only a window that ends beyond the run can add anything.
-		if i++; i >= s.foundAt+x.stride {
+		if i++; i >= s.foundAt+x.period {
 			i = max(i, s.reach-x.length+1)
 		}
 	}
@@ -149,16 +163,17 @@ func (x *Runs) Find(query []byte) []Run {
 
 // nextSeed returns the first position from i that may start a seed, or -1.
 func (x *Runs) nextSeed(query []byte, i int) int {
-	if x.seed == 32 { // the usual case, with constant offsets
-		word := binary.LittleEndian.Uint64
-		for ; i+32 <= len(query); i++ {
-			seed := (*[32]byte)(query[i:])
-			if x.seeds.mayHave(mix(word(seed[:]), word(seed[8:]), word(seed[16:]), word(seed[24:]))) {
+	step, seeds := x.step, x.seeds
+	i = (i + step - 1) / step * step
+	if x.seed == usualSeed { // as below, with constant offsets
+		for ; i+usualSeed <= len(query); i += step {
+			seed := (*[usualSeed]byte)(query[i:])
+			if seeds.mayHave(mix(word(seed[:]), word(seed[8:]), word(seed[usualSeed-16:]), word(seed[usualSeed-8:]))) {
 				return i
 			}
 		}
 	}
-	for ; i+x.seed <= len(query); i++ {
+	for ; i+x.seed <= len(query); i += step {
 		if x.seeds.mayHave(x.seedTag(query, i)) {
 			return i
 		}
@@ -186,7 +201,7 @@ func (s *search) try(i int) {
 	if places < placesPerSeed || s.windows.used == 0 {
 		return
 	}
-	for start := max(s.nextWindow, i-s.stride+1); start <= i && start+s.length <= len(s.query); start++ {
+	for start := max(s.nextWindow, i-s.period+1); start <= i && start+s.length <= len(s.query); start++ {
 		window := s.query[start : start+s.length]
 		if k := tagOf(maphash.Bytes(hashSeed, window)); s.windows.mayHave(k) {
 			if p, at := s.findWindow(k, window); p != nil {
@@ -200,8 +215,11 @@ func (s *search) try(i int) {
 // extend grows query[i] = p.Letters[at] in both directions.
 func (s *search) extend(i int, p *Piece, at int) {
 	last := s.furthest[p]
-	if last.Start <= i && i < last.End && last.At-last.Start == at-i {
-		return
+	agrees := func(j int) bool { // whether query[j] would be in the run
+		return j >= 0 && j < len(s.query) && at+j-i >= 0 && at+j-i < len(p.Letters) && s.query[j] == p.Letters[at+j-i]
+	}
+	if last.Start <= i && i < last.End && (last.At-last.Start == at-i || !agrees(last.End) && !agrees(last.Start-1)) {
+		return // it cannot reach outside the last run
 	}
 	forward := commonPrefix(s.query[i:], p.Letters[at:])
 	if forward < s.seed {
@@ -219,8 +237,11 @@ func (s *search) extend(i int, p *Piece, at int) {
 	}
 
 	run := Run{Range{i - back, i + forward}, p, at - back}
+	if last.Start <= run.Start && run.End <= last.End {
+		return
+	}
 	s.runs = append(s.runs, run)
-	if run.End > last.End {
+	if run.End >= last.End {
 		if s.furthest == nil {
 			s.furthest = make(map[*Piece]Run)
 		}
@@ -234,7 +255,7 @@ func (s *search) extend(i int, p *Piece, at int) {
 func commonPrefix(a, b []byte) int {
 	n, most := 0, min(len(a), len(b))
 	for ; n+8 <= most; n += 8 {
-		if diff := binary.LittleEndian.Uint64(a[n:]) ^ binary.LittleEndian.Uint64(b[n:]); diff != 0 {
+		if diff := word(a[n:]) ^ word(b[n:]); diff != 0 {
 			return n + bits.TrailingZeros64(diff)/8
 		}
 	}
@@ -247,7 +268,10 @@ func commonPrefix(a, b []byte) int {
 // disjoint trims the runs of each piece until none overlap. The longer keeps the overlap.
 func disjoint(runs []Run) []Run {
 	slices.SortFunc(runs, func(a, b Run) int {
-		return cmp.Or(cmp.Compare(a.Piece.base, b.Piece.base), cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End), cmp.Compare(a.At, b.At))
+		if a.Piece != b.Piece {
+			return cmp.Compare(a.Piece.base, b.Piece.base)
+		}
+		return cmp.Or(a.Start-b.Start, b.End-a.End, a.At-b.At)
 	})
 	kept := runs[:0]
 	for _, run := range runs {

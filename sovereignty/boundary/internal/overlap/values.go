@@ -1,7 +1,6 @@
 package overlap
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 	"iter"
 	"math/bits"
@@ -27,7 +26,7 @@ type Values struct {
 }
 
 func prefixTag(text []byte) tag {
-	hi, lo := bits.Mul64(binary.LittleEndian.Uint64(text)^hashKeys[1], hashKeys[0])
+	hi, lo := bits.Mul64(word(text)^hashKeys[1], hashKeys[0])
 	return tagOf(hi ^ lo)
 }
 
