@@ -57,7 +57,7 @@ func Load[T any](path string, parse func([]byte) (T, error)) (value T, err error
 	value, err = parse(data)
 	if violations, ok := errors.AsType[schemas.Violations](err); ok {
 		line, column := strictjson.Document{Data: data, Line: 1}.Position(violations[0].Offset)
-		path = fmt.Sprintf("%s:%d:%d", path, line, column)
+		err = fmt.Errorf("%w, at line %d, column %d", err, line, column)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
