@@ -96,6 +96,8 @@ func play(script string, say func(string)) {
 			for range 5000 {
 				say("")
 			}
+		case "complain":
+			fmt.Fprintln(os.Stderr, strings.Repeat("x", 10_000)+"\n"+arg)
 		case "exit":
 			os.Exit(3)
 		case "say":

@@ -167,6 +167,21 @@ func TestTheEnvironmentIsTheCards(t *testing.T) {
 	assert.NoDirExists(t, home)
 }
 
+func TestOnlyAFailureShowsStandardErrorAndOnlyToTheCaller(t *testing.T) {
+	forBoth(t, func(t *testing.T, kind dispatch.Transport) {
+		w := spawnedWork(kind, "", "complain "+private+" $KEY")
+		w.Card.SecretEnv = map[string]string{"KEY": file(t, t.TempDir(), "key", "plain words")}
+		output, err := forward(t, w)
+		require.NoError(t, err)
+		assert.Empty(t, output)
+
+		w.Payload += "\nexit"
+		output, err = forward(t, w)
+		assert.ErrorIs(t, err, dispatch.ErrFailed)
+		assert.Equal(t, private+" [REDACTED]\n", output)
+	})
+}
+
 func TestNoProcessIsLeftBehind(t *testing.T) {
 	forBoth(t, func(t *testing.T, kind dispatch.Transport) {
 		for last, want := range map[string]error{"say bye": nil, "exit": dispatch.ErrFailed, "flood": dispatch.ErrFailed, "noise": dispatch.ErrFailed, "hang": context.Canceled} {

@@ -5,6 +5,7 @@
 package acpagent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,8 +66,11 @@ func (f Forwarder) Forward(ctx context.Context, w *dispatch.Work) (dispatch.Repl
 	t := <-heard
 	tools.close()
 
-	if t.refusal != "" && err != nil {
-		t.output.WriteString(t.refusal)
+	if openErr == nil && t.stop != "" { // the SDK can miss an answer that the agent's exit follows at once
+		response.StopReason, err = t.stop, nil
+	}
+	if err != nil && interrupted == nil && t.err == nil {
+		t.output.WriteString(cmp.Or(t.refusal, agent.LastWords()))
 	}
 	switch {
 	case interrupted != nil: // an agent may say end_turn when it is told to stop
@@ -81,10 +85,11 @@ func (f Forwarder) Forward(ctx context.Context, w *dispatch.Work) (dispatch.Repl
 	case response.StopReason != acp.StopReasonEndTurn:
 		err = work.Failed("its turn ended early%s", earlyEnds[response.StopReason])
 	}
+	reply, err := work.Reply(w, t.output.String(), err)
 	if openErr != nil {
-		return dispatch.Reply{Output: t.refusal}, work.NotReached(err)
+		err = work.NotReached(err)
 	}
-	return work.Reply(w, t.output.String(), err)
+	return reply, err
 }
 
 var errVersion = fmt.Errorf("it does not speak version %d of the Agent Client Protocol", acp.ProtocolVersionNumber)

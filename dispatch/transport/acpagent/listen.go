@@ -3,6 +3,7 @@ package acpagent
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 
@@ -27,10 +28,11 @@ const (
 type transcript struct {
 	output  bytes.Buffer
 	refusal string // the message of an error response
-	err     error  // a limit that the agent passed
+	stop    acp.StopReason
+	err     error // a limit that the agent passed
 }
 
-// message is the little that is needed to sort a line. It decides nothing.
+// message is the little that is needed to sort a line. It decides no permission.
 type message struct {
 	Version string         `json:"jsonrpc"`
 	ID      jsontext.Value `json:"id"`
@@ -38,6 +40,9 @@ type message struct {
 	Error   *struct {
 		Message string `json:"message"`
 	} `json:"error"`
+	Result struct {
+		StopReason acp.StopReason `json:"stopReason"`
+	} `json:"result"`
 	Params struct {
 		Update struct {
 			Kind    string         `json:"sessionUpdate"`
@@ -77,6 +82,7 @@ func listen(w *dispatch.Work, agent io.Reader, sdk io.Writer) (t transcript) {
 			t.err = work.Failed("it made more than the limit of %d requests or %d bytes of them", maxRequests, maxRequestBytes)
 		default:
 			requests, requestBytes = requests+1, requestBytes+len(line)
+			t.stop = cmp.Or(m.Result.StopReason, t.stop)
 			if m.Error != nil {
 				t.refusal = m.Error.Message
 			}

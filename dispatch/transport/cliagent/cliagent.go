@@ -38,7 +38,7 @@ func (f Forwarder) Forward(ctx context.Context, w *dispatch.Work) (dispatch.Repl
 	output, err := io.ReadAll(io.LimitReader(agent.Stdout, int64(work.Limit(w))+1))
 	if err == nil && len(output) <= work.Limit(w) {
 		if err = agent.Wait(); err != nil {
-			err = work.Failed("%w", err)
+			output, err = append(output, agent.LastWords()...), work.Failed("%w", err)
 		}
 	}
 	if ctx.Err() != nil { // it may have exited with 0 when it was told to stop

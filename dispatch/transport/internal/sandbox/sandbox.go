@@ -25,6 +25,8 @@ type Spec struct {
 	Argv []string // an absolute path and its arguments
 	Env  []string // all of the environment, but for defaults for PATH, HOME and TMPDIR
 
+	Stderr io.Writer // may be nil; it is written until Wait returns
+
 	Home      string   // writable; "" is an empty folder that is removed afterwards
 	Workspace string   // the working folder; "" is the home
 	Read      []string // further files and folders that it may read

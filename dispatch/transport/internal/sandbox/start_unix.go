@@ -15,8 +15,7 @@ import (
 	"syscall"
 )
 
-// Start runs the agent. After an error, none of the agent's code has run. Its
-// standard error is discarded, since it may repeat the payload.
+// Start runs the agent. After an error, none of the agent's code has run.
 func Start(spec Spec) (*Process, error) {
 	p, err := spec.plan()
 	if err != nil {
@@ -54,7 +53,8 @@ func Start(spec Spec) (*Process, error) {
 
 	warden := &exec.Cmd{
 		Path: self, Args: []string{wardenName}, Env: []string{},
-		Stdin: reads[stdin], Stdout: writes[stdout], ExtraFiles: []*os.File{reads[orders], writes[reports]},
+		Stdin: reads[stdin], Stdout: writes[stdout], Stderr: spec.Stderr, WaitDelay: grace,
+		ExtraFiles:  []*os.File{reads[orders], writes[reports]},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // a signal to our group must not reach it
 	}
 	if err := warden.Start(); err != nil {

@@ -29,6 +29,8 @@ type Agent struct {
 	*sandbox.Process
 	CallbackURL string // of the MCP endpoint, or ""
 
+	stderr   tail
+	secrets  []string
 	cleanups []func()
 }
 
@@ -70,6 +72,7 @@ func describe(card *dispatch.Card, private []string) (sandbox.Spec, error) {
 func Start(ctx context.Context, w *dispatch.Work, private []string) (*Agent, error) {
 	a := new(Agent)
 	spec, err := describe(w.Card, private)
+	spec.Stderr, a.secrets = &a.stderr, secretValues(w, spec.Env)
 	spec.Write = spec.EverWrite && w.Allows("edit")
 	if err == nil && w.Callback != nil {
 		err = a.listen(w, &spec)
