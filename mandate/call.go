@@ -6,7 +6,6 @@ import (
 	"crypto"
 	"crypto/rand"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -73,24 +72,8 @@ func ParseCall(text string) (*Call, error) { return Limits{}.ParseCall(text) }
 // ParseCall reads a signed call, to show it or to approve it. It verifies
 // every signature but the root's. Any error is a [*Refusal].
 func (l Limits) ParseCall(text string) (*Call, error) {
-	chain, refusal := chainOf(text)
-	if refusal != nil {
-		return nil, refusal
-	}
-	m, refusal := l.parse(chain, nil)
-	if refusal != nil {
-		return nil, refusal
-	}
-	call, refusal := m.readCall(text, true)
+	call, refusal := (&reader{limits: l}).call(text)
 	return call, refusal.orNil()
-}
-
-func chainOf(call string) (string, *Refusal) {
-	end := strings.LastIndex(call, separator)
-	if end < 0 {
-		return "", refuse(Malformed, 0, "a signed call is a mandate, ~ and the call")
-	}
-	return call[:end], nil
 }
 
 // readCall reads text, which is the mandate, a separator and a call. A call

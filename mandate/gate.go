@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/sovereignty-go/protocol/internal/jws"
 )
@@ -26,17 +24,10 @@ type Config struct {
 	Limits Limits
 }
 
-// maxCached bounds the text of the chains that a gate remembers.
-const maxCached = 8 << 20
-
 // Gate decides whether calls may be carried out. It is safe for concurrent use.
 type Gate struct {
 	config Config
-	roots  trust
-
-	mu     sync.RWMutex
-	chains map[string]*Mandate // verified, by their text
-	cached int
+	reader reader
 }
 
 // NewGate returns a gate.
@@ -47,12 +38,12 @@ func NewGate(config Config) (*Gate, error) {
 	if _, err := jws.PublicKey(config.Key); err != nil {
 		return nil, fmt.Errorf("the gate's key: %w", err)
 	}
-	g := &Gate{config: config, roots: make(trust), chains: make(map[string]*Mandate)}
+	g := &Gate{config: config, reader: reader{limits: config.Limits, roots: make(trust), chains: make(map[string]*Mandate)}}
 	for i, root := range config.Roots {
 		if err := jws.CheckKey(root); err != nil {
 			return nil, fmt.Errorf("root %d: %w", i+1, err)
 		}
-		g.roots[jws.Thumbprint(root)] = slices.Clone(root)
+		g.reader.roots[jws.Thumbprint(root)] = slices.Clone(root)
 	}
 	return g, nil
 }
@@ -79,7 +70,7 @@ func (g *Gate) Authorize(ctx context.Context, call string, approvals ...string) 
 // for a dry run, and for deciding inside a transaction of the caller's own.
 func (g *Gate) Verify(call string, approvals ...string) *Request {
 	r := &Request{key: g.config.Key}
-	if r.call, r.refusal = g.open(call); r.refusal != nil {
+	if r.call, r.refusal = g.reader.call(call); r.refusal != nil {
 		return r
 	}
 	if len(approvals) > maxApprovals {
@@ -88,44 +79,6 @@ func (g *Gate) Verify(call string, approvals ...string) *Request {
 		r.approvals, r.ignored = r.call.readApprovals(approvals)
 	}
 	return r
-}
-
-func (g *Gate) open(call string) (*Call, *Refusal) {
-	text, refusal := chainOf(call)
-	if refusal != nil {
-		return nil, refusal
-	}
-	g.mu.RLock()
-	m := g.chains[text]
-	g.mu.RUnlock()
-	if m == nil {
-		if len(text) <= g.config.Limits.chainBytes() {
-			text = strings.Clone(text) // or the cache would keep the whole call alive
-		}
-		if m, refusal = g.config.Limits.parse(text, g.roots); refusal != nil {
-			return nil, refusal
-		}
-		g.remember(m)
-	}
-	return m.readCall(call, true)
-}
-
-// remember makes room by dropping chains in map order, which is random.
-func (g *Gate) remember(m *Mandate) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.chains[m.text] != nil {
-		return
-	}
-	for text := range g.chains {
-		if g.cached+len(m.text) <= maxCached {
-			break
-		}
-		g.cached -= len(text)
-		delete(g.chains, text)
-	}
-	g.chains[m.text] = m
-	g.cached += len(m.text)
 }
 
 // Settle records how an allowed call ended, and returns the receipt; see [Settle].
@@ -142,7 +95,7 @@ func (g *Gate) Settle(ctx context.Context, call ID, outcome Outcome) (receipt st
 // Revoke records a revocation of one of the links of a mandate from a root
 // that the gate trusts; see [Revoke].
 func (g *Gate) Revoke(ctx context.Context, m *Mandate, revocation string) error {
-	root := g.roots[m.root.KeyID]
+	root := g.reader.roots[m.root.KeyID]
 	if !m.SignedBy(root) {
 		return refuse(UntrustedRoot, 1, "its signer is not one of the gate's roots")
 	}

@@ -173,3 +173,17 @@ func TestPeopleSeeEverythingAndNoControls(t *testing.T) {
 		assert.Contains(t, shown, want)
 	}
 }
+
+func TestChainsPastTheCacheAreStillDecided(t *testing.T) {
+	gate := kit.Gate(t, new(mandate.MemoryLedger))
+	scope := oneArgument(`{"in":[1,"`+strings.Repeat("x", 45_000)+`"]}`, 0)
+	var calls []string
+	for range 160 { // over 8 MiB of chains
+		calls = append(calls, kit.Call(t, kit.Grant(t, "a", scope), "a", `{"x":1}`).String())
+	}
+	for _, want := range []mandate.Reason{mandate.Allowed, mandate.Replayed} {
+		for _, call := range calls {
+			require.Equal(t, want, gate.Authorize(ctx, call).Reason)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sovereignty-go/protocol/internal/jws"
@@ -58,7 +59,7 @@ func Grant(issuer crypto.Signer, terms Terms) (*Mandate, error) {
 	if err = cmp.Or(err, terms.Scope.checkSense(Scope{}, []ed25519.PublicKey{terms.To})); err != nil {
 		return nil, err
 	}
-	return terms.Limits.extend("", issuer, claims)
+	return (&Mandate{limits: terms.Limits}).add(issuer, claims)
 }
 
 // Attenuate returns the mandate with one more link, signed by its holder. The
@@ -88,7 +89,7 @@ func (m *Mandate) Attenuate(holder crypto.Signer, terms Terms) (*Mandate, error)
 		return nil, err
 	}
 	claims.Audience, claims.Parent, claims.Expires = parent.Audience, parent.ID, min(claims.Expires, m.Expires().Unix())
-	return m.limits.extend(m.text+separator, holder, claims)
+	return m.add(holder, claims)
 }
 
 func (t Terms) claims(defaultTTL time.Duration) (claims linkClaims, err error) {
@@ -108,13 +109,13 @@ func (t Terms) claims(defaultTTL time.Duration) (claims linkClaims, err error) {
 	return claims, err
 }
 
-// extend reads back what it signs, so that it returns nothing that a gate could not read.
-func (l Limits) extend(prefix string, key crypto.Signer, claims linkClaims) (*Mandate, error) {
+// add reads back what it signs, so that it returns nothing that a gate could not read.
+func (m *Mandate) add(key crypto.Signer, claims linkClaims) (*Mandate, error) {
 	link, err := sign(key, SchemaLink, claims)
 	if err != nil {
 		return nil, err
 	}
-	return l.Parse(prefix + link)
+	return m.limits.Parse(strings.TrimPrefix(m.text+separator+link, separator))
 }
 
 func (m *Mandate) checkHolder(signer crypto.Signer) error {

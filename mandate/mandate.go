@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"crypto/ed25519"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sovereignty-go/protocol/internal/jws"
-	"github.com/sovereignty-go/protocol/schemas"
 )
 
 const separator = "~"
@@ -57,69 +55,8 @@ func Parse(text string) (*Mandate, error) { return Limits{}.Parse(text) }
 // Parse reads a mandate, and verifies every signature but the root's, which
 // [Mandate.SignedBy] checks. Any error is a [*Refusal].
 func (l Limits) Parse(text string) (*Mandate, error) {
-	m, refusal := l.parse(text, nil)
+	m, refusal := (&reader{limits: l}).chain(text)
 	return m, refusal.orNil()
-}
-
-// A trust holds root keys by their thumbprints.
-type trust map[string]ed25519.PublicKey
-
-// parse checks each signature before it reads what was signed. With nil roots
-// it skips the first.
-func (l Limits) parse(text string, roots trust) (*Mandate, *Refusal) {
-	if len(text) > l.chainBytes() {
-		return nil, refuse(Malformed, 0, "the mandate is larger than the limit of %d bytes", l.chainBytes())
-	}
-	count := strings.Count(text, separator) + 1
-	if count > l.links() {
-		return nil, refuse(TooDeep, 0, "the mandate has more than the limit of %d links", l.links())
-	}
-	m := &Mandate{text: text, limits: l, links: make([]Link, 0, count), ids: make([]ID, 0, count)}
-	var parent Link
-	for part := range strings.SplitSeq(text, separator) {
-		n := len(m.links) + 1
-		token, err := split(part, SchemaLink)
-		if err != nil {
-			return nil, refuse(Malformed, n, "%v", err)
-		}
-		signer := parent.Holder
-		if n == 1 {
-			if m.root, signer = token, roots[token.KeyID]; signer == nil && roots != nil {
-				return nil, refuse(UntrustedRoot, n, "its signer is not one of the gate's roots")
-			}
-		}
-		if signer != nil && token.Verify(signer) != nil {
-			return nil, refuse(BadSignature, n, "it was altered, or signed with the wrong key")
-		}
-		link, vs := readLink(token, part)
-		if vs != nil {
-			return nil, refuse(Malformed, n, "%v", vs)
-		}
-		if link.parent != parent.ID {
-			return nil, refuse(BadSignature, n, "it was signed for another chain")
-		}
-		m.links, m.ids, parent = append(m.links, link), append(m.ids, link.ID), link
-	}
-	return m, nil
-}
-
-func readLink(token jws.Token, text string) (Link, schemas.Violations) {
-	claims, vs := read(token.Payload, SchemaLink)
-	if vs != nil {
-		return Link{}, vs
-	}
-	link := Link{
-		ID: token.ID(), Signer: token.KeyID, parent: idOf(claims.Get("par_hash")), text: text,
-		Audience: claims.Get("aud").Str(), Subject: claims.Get("sub").Str(),
-		IssuedAt: instant(claims.Get("iat"), &vs), NotBefore: instant(claims.Get("nbf"), &vs), Expires: instant(claims.Get("exp"), &vs),
-		Scope: compileScope(claims.Get("scope"), &vs),
-	}
-	x := claims.Get("cnf").Get("jwk").Get("x")
-	var err error
-	if link.Holder, err = (jws.JWK{Type: "OKP", Curve: "Ed25519", X: x.Str()}).Key(); err != nil {
-		vs.Add(x, schemas.CodeInvalidValue, "is refused: "+err.Error())
-	}
-	return link, vs
 }
 
 // String returns the mandate as it is stored and sent: its links, joined by "~".

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/sovereignty-go/protocol/internal/cli"
 	"github.com/sovereignty-go/protocol/internal/jws"
+	"github.com/sovereignty-go/protocol/keys"
 	"github.com/sovereignty-go/protocol/mandate"
 	"github.com/sovereignty-go/protocol/mandate/ledger"
 	"github.com/sovereignty-go/protocol/schemas"
@@ -73,6 +75,16 @@ func loadCheckpoint(path string) (string, error) {
 	})
 }
 
+// loadEitherHalf lets audit take the same --gate-key as authorize.
+func loadEitherHalf(path string) (ed25519.PublicKey, error) {
+	return cli.Load(path, func(data []byte) (ed25519.PublicKey, error) {
+		if private, err := keys.ParsePrivate(data, nil); err == nil {
+			return jws.PublicKey(private)
+		}
+		return keys.ParsePublic(data)
+	})
+}
+
 func auditCommand() *cobra.Command {
 	var (
 		location                  string
@@ -98,7 +110,7 @@ the ledger: as the next audit's --checkpoint, it shows that nothing was cut off.
 			} else if keyFiles == nil {
 				keyFiles = []string{store.KeyPath() + ".pub"}
 			}
-			gateKeys, err := loadEach(keyFiles, loadPublic)
+			gateKeys, err := loadEach(keyFiles, loadEitherHalf)
 			if err != nil {
 				return fmt.Errorf("--gate-key: %w", err)
 			}

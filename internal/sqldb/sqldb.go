@@ -110,6 +110,7 @@ func (db *DB) Close() error {
 }
 
 // Read runs fn on one snapshot of the database. It does not hold up writers.
+// Once it has begun, only ctx bounds it.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	return db.alone(ctx, false, func(tx *Tx) error {
 		if _, err := db.versions(tx); err != nil {

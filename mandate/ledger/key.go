@@ -59,21 +59,23 @@ func (l *Ledger) EnsureKey(ctx context.Context, path string) (string, error) {
 		if sequence, _, err := tx.LastReceipt(); err != nil || sequence > 0 {
 			return cmp.Or(err, fmt.Errorf("%s does not exist, but the ledger has receipts: name the key that signed them, or make a new one there", path))
 		}
+		if _, err := os.Stat(path + ".pub"); err == nil {
+			return fmt.Errorf("%s does not exist, but its public key does, and keys are never overwritten", path)
+		}
 		public, private, _ := ed25519.GenerateKey(nil) // the system's source never fails
 		encoded, err := keys.MarshalPrivate(private, nil)
 		if err != nil {
 			return err
 		}
-		// The private key comes last, so that after a crash it never lacks its public half.
-		if err := publish(path+".pub", []byte(keys.FormatPublic(public)+"\n"), 0o644, os.Rename); err != nil {
+		if err := publish(path, encoded, 0o600); err != nil {
 			return err
 		}
-		return publish(path, encoded, 0o600, os.Link)
+		return publish(path+".pub", []byte(keys.FormatPublic(public)+"\n"), 0o644)
 	})
 }
 
-// publish makes a file appear whole and durable, or not at all.
-func publish(path string, data []byte, mode fs.FileMode, place func(from, to string) error) error {
+// publish makes a file appear whole and durable, or not at all. It replaces none.
+func publish(path string, data []byte, mode fs.FileMode) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".key-*")
 	if err != nil {
 		return err
@@ -81,7 +83,7 @@ func publish(path string, data []byte, mode fs.FileMode, place func(from, to str
 	defer os.Remove(file.Name())
 	_, err = file.Write(data)
 	if err = cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close()); err == nil {
-		err = place(file.Name(), path)
+		err = os.Link(file.Name(), path)
 	}
 	if folder, notOpened := os.Open(filepath.Dir(path)); notOpened == nil {
 		_ = folder.Sync() // not every system can

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -45,7 +46,7 @@ func ExampleOpen() {
 }
 
 func openDB(t *testing.T, location string, components ...sqldb.Component) *sqldb.DB {
-	db, err := sqldb.Open(t.Context(), location, sqldb.Options{Create: true}, components...)
+	db, err := sqldb.Open(t.Context(), location, sqldb.Options{Create: true, Timeout: time.Minute}, components...)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	return db
@@ -130,4 +131,6 @@ func TestGateKeyIsMadeOnceAndNeverReplaced(t *testing.T) {
 	require.NoError(t, os.Remove(l.KeyPath()))
 	_, err := l.GateKey(t.Context(), "")
 	assert.ErrorContains(t, err, "the ledger has receipts")
+	_, err = open(t, sqltest.SQLite(t)).GateKey(t.Context(), l.KeyPath())
+	assert.ErrorContains(t, err, "keys are never overwritten")
 }

@@ -1,9 +1,8 @@
 package ledger
 
 import (
-	"bytes"
-	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sovereignty-go/protocol/internal/sqldb"
@@ -41,16 +40,16 @@ func (t tables) exec(query string, args ...any) error {
 
 func (t tables) Now() time.Time { return t.tx.Now() }
 
+// FirstRevoked is one round trip. It avoids IN, for which SQLite builds a table.
 func (t tables) FirstRevoked(links []mandate.ID) (int, error) {
-	query, args := []byte("SELECT link FROM mandate_revocations WHERE link IN (NULL"), make(sqldb.Args, len(links))
+	selects, args := make([]string, len(links)), make(sqldb.Args, len(links))
 	for i := range links {
-		query, args[i] = strconv.AppendInt(append(query, ",$"...), int64(i+1), 10), links[i][:]
+		selects[i], args[i] = "SELECT "+strconv.Itoa(i)+" FROM mandate_revocations WHERE link = $"+strconv.Itoa(i+1), links[i][:]
 	}
-	first := -1
-	var revoked []byte
-	err := t.tx.Each(string(query)+")", args, []any{&revoked}, func() error {
-		if i := slices.IndexFunc(links, func(id mandate.ID) bool { return bytes.Equal(id[:], revoked) }); first < 0 || i < first {
-			first = i
+	first, revoked := -1, 0
+	err := t.tx.Each(strings.Join(selects, " UNION ALL "), args, []any{&revoked}, func() error {
+		if first < 0 || revoked < first {
+			first = revoked
 		}
 		return nil
 	})
