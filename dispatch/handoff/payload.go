@@ -1,8 +1,12 @@
 package handoff
 
 import (
+	"crypto/rand"
+	"strconv"
 	"time"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sovereignty-go/protocol/internal/strictjson"
 )
@@ -17,18 +21,40 @@ const (
 	defaultLifetime = 600 // seconds, for a token that states no expiry
 )
 
-// payload is what Mint writes, with its members in sorted order.
-type payload struct {
-	Capability Capability `json:"capability"`
-	Card       string     `json:"card"`
-	Depth      int        `json:"depth"`
-	Expires    int64      `json:"expires_ts"`
-	Issued     int64      `json:"issued_ts"`
-	Nonce      string     `json:"nonce"`
-	Parent     string     `json:"parent"`
-	Path       []string   `json:"path"`
-	Provenance Provenance `json:"taint_floor"`
-	TraceID    string     `json:"trace_id"`
+// writePayload writes a hop, with its members in sorted order and a new nonce.
+func writePayload(hop Trace, issued, expires time.Time) ([]byte, error) {
+	w := writer{data: make([]byte, 0, 320+32*len(hop.path))}
+	w.text(`{"capability":`, string(hop.Capability()))
+	w.text(`,"card":`, hop.card)
+	w.integer(`,"depth":`, int64(hop.depth))
+	w.integer(`,"expires_ts":`, expires.Unix())
+	w.integer(`,"issued_ts":`, issued.Unix())
+	w.text(`,"nonce":`, rand.Text())
+	w.text(`,"parent":`, hop.card)
+	before := `,"path":[`
+	for _, name := range hop.path { // never empty: it ends with the card
+		w.text(before, name)
+		before = ","
+	}
+	w.text(`],"taint_floor":`, string(hop.Provenance()))
+	w.text(`,"trace_id":`, hop.id)
+	return append(w.data, '}'), w.err
+}
+
+// writer appends values, each after some punctuation, and keeps the first error.
+type writer struct {
+	data []byte
+	err  error
+}
+
+func (w *writer) text(before, value string) {
+	if w.err == nil {
+		w.data, w.err = jsontext.AppendQuote(append(w.data, before...), value)
+	}
+}
+
+func (w *writer) integer(before string, value int64) {
+	w.data = strconv.AppendInt(append(w.data, before...), value, 10)
 }
 
 const requiredMembers = 6

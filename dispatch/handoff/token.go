@@ -2,15 +2,12 @@ package handoff
 
 import (
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Prefix starts every token.
@@ -35,20 +32,17 @@ func (s *Secrets) Mint(hop Trace, now time.Time, lifetime time.Duration) (string
 	case lifetime <= 0:
 		return "", errors.New("a token's lifetime must be positive")
 	}
-	body, err := json.Marshal(payload{
-		Capability: hop.Capability(), Card: hop.card, Depth: hop.depth,
-		Expires: now.Add(lifetime + time.Second - 1).Unix(), Issued: now.Unix(), Nonce: rand.Text(),
-		Parent: hop.card, Path: hop.path, Provenance: hop.Provenance(), TraceID: hop.id,
-	})
+	body, err := writePayload(hop, now, now.Add(lifetime+time.Second-1))
 	if err != nil {
 		return "", fmt.Errorf("cannot write the handoff token: %w", err)
 	}
 	mac := s.keys[0].sum(body)
-	token := Prefix + encoding.EncodeToString(body) + "." + encoding.EncodeToString(mac[:])
+	token := encoding.AppendEncode(append(make([]byte, 0, 1024), Prefix...), body)
+	token = encoding.AppendEncode(append(token, '.'), mac[:])
 	if len(token) > MaxTokenBytes {
 		return "", fmt.Errorf("the handoff token would be longer than the limit of %d bytes: use shorter card names", MaxTokenBytes)
 	}
-	return token, nil
+	return string(token), nil
 }
 
 // Verify returns the trace that a token carries. Any error is an [*Error] with
