@@ -36,6 +36,9 @@ func lookName(s *scanner, at int) int {
 	start := dotted.skipBack(line, at, at-maxName)
 	end := dotted.skip(upTo(line, at+maxName), at)
 	a := assignment{name: line[start:end], start: start}
+	if s.awaitFlag(a, end) {
+		return end
+	}
 	if a.readSyntax(line, end); a.syntax != syntaxNone && !isPlainProse(line, a) {
 		if hasPrefixFold(a.name, "key") && byteAt(line, start-1) == ' ' { // as in "API key: ..."
 			if word := letter.skipBack(line, start-1, start-maxName); secretQualifiers.has(line[word : start-1]) {
@@ -100,8 +103,43 @@ func (a *assignment) readSyntax(line []byte, i int) {
 		a.syntax, size = syntaxProse, 0
 	}
 	a.value = blank.skip(line, op+size)
+	if a.syntax == syntaxProse {
+		a.readSentence(line)
+	}
 	if a.syntax == syntaxColon || a.syntax == syntaxProse {
 		a.skipType(line)
+	}
+}
+
+var (
+	setters     = [...]string{"config set ", "configure set ", "_header ", "header set ", "setenv ", "setx "}
+	participles = listOf("provided given supplied used received specified passed sent found was")
+	scopeByte   = visibleExcept("")
+)
+
+// readSentence finds the sentences that assign: "config set NAME value" and
+// "NAME provided: value".
+func (a *assignment) readSentence(line []byte) {
+	if end := lower.skip(upTo(line, a.value+maxName), a.value); byteAt(line, end) == ':' && blank.at(line, end+1) && participles.has(line[a.value:end]) {
+		a.syntax, a.value = syntaxColon, blank.skip(line, end+1)
+		return
+	}
+	before := line[:scopeByte.skipBack(line, a.start, a.start-2*maxName)]
+	for _, setter := range setters {
+		if hasSuffixFold(before, setter) {
+			a.syntax = syntaxFlag
+		}
+	}
+}
+
+// skipProperties moves past a YAML value's anchor and standard tag.
+func (a *assignment) skipProperties(line []byte) {
+	for range 2 {
+		rest := line[a.value:]
+		end := base64URL.skip(upTo(rest, maxName), 2)
+		if (hasPrefix(rest, "&") || hasPrefix(rest, "!!")) && blank.at(rest, end) && a.leads(line) {
+			a.value = blank.skip(line, a.value+end)
+		}
 	}
 }
 
@@ -123,30 +161,3 @@ func (a *assignment) leads(line []byte) bool { return lineLead.skipBack(line, a.
 
 // isEnv reports whether the assignment is written NAME=value.
 func (a *assignment) isEnv() bool { return a.syntax == syntaxTight && !lower.any(a.name) }
-
-var pairByte = setOf(" \t\r\"',:=")
-
-// readPair finds the value in `name: DB_PASSWORD, value: ...`, where the secret
-// name is itself a value. The second half may be on the next line.
-func (s *scanner) readPair(a assignment, end int) {
-	line := s.line
-	before := line[:pairByte.skipBack(line, a.start, a.start-8)]
-	if !hasSuffixFold(before, "name") && !hasSuffixFold(before, "key") || !bytes.ContainsAny(line[len(before):a.start], ":=") {
-		return
-	}
-	if next := pairByte.skip(upTo(line, end+8), end); next == len(line) {
-		s.carry.pair = gradeName(a.name)
-	} else {
-		s.readPairValue(next, gradeName(a.name))
-	}
-}
-
-func (s *scanner) readPairValue(at int, g grade) {
-	if g == ordinary || !hasPrefixFold(s.line[at:], "value") {
-		return
-	}
-	a := assignment{name: s.line[at : at+len("value")], grade: g, start: at}
-	if a.readSyntax(s.line, at+len(a.name)); a.syntax != syntaxNone {
-		s.readValue(a)
-	}
-}

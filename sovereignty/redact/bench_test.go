@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -64,6 +65,7 @@ func BenchmarkCalls(b *testing.B) {
 		bench(b, "Text/"+name, textMix(size), func([]byte) { r.Text(text) })
 		bench(b, "Writer/"+name, textMix(size), func(text []byte) { _, _ = w.Write(text) })
 		bench(b, "Mask/"+name, jsonMix(size), func(doc []byte) { _, _, _ = r.Mask(doc) })
+		bench(b, "MaskSource/"+name, []byte(strconv.Quote(strings.Repeat(sourceSample, size/len(sourceSample)))), func(doc []byte) { _, _, _ = r.Mask(doc) })
 		bench(b, "Metadata/"+name, jsonMix(size), func(doc []byte) { _, _, _ = r.Metadata(doc) })
 	}
 	logger := slog.New(r.NewHandler(slog.NewJSONHandler(io.Discard, nil)))
@@ -79,6 +81,7 @@ func BenchmarkAwkward(b *testing.B) {
 	for i, unit := range []string{
 		"a", "token", "token=", "token=a(", "token: a,", `token="`, "token=[", "token:{a:", "sk-", "eyJ-", "eyJa.", "://", "a://b:", "/a", "/a/ B",
 		`\`, "%25", "10.", "fd0:", ".lan", "bearer ", "Cookie: a=", "auth: key a", "&sig=", "<token>", " -u", `C:\`, "-----BEGIN PRIVATE KEY-", "'token':'',",
+		"curl -u ", "mysql ", "curl-", "'token','", `"value":"`, "IDENTIFIED BY ", "--token ", "8Q~", "MT-", `C:\A `,
 	} {
 		for _, size := range []int{64 << 10, 512 << 10} {
 			bench(b, fmt.Sprintf("%d/%dKB", i, size>>10), bytes.Repeat([]byte(unit), size/len(unit)), func(text []byte) { r.Find(text) })

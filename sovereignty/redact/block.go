@@ -25,6 +25,9 @@ func (s *scanner) openBlock(a assignment) bool {
 	if after := blank.skip(rest, header); after < len(rest) && !hasPrefix(rest[after:], "# ") {
 		return false
 	}
+	if a.quoted && a.syntax == syntaxColon || a.syntax == syntaxCode {
+		s.carry.awaited = awaited{a.grade, a.syntax}
+	}
 	switch yaml := a.syntax == syntaxColon && a.leads(line); {
 	case yaml && header > 0:
 		s.carry.scalar = block{grade: a.grade, indent: a.start}
@@ -52,16 +55,26 @@ func (s *scanner) continueBlocks() {
 	if indent == len(line) {
 		return
 	}
-	pair := c.pair
-	c.pair = ordinary
-	s.readPairValue(lineLead.skip(line, 0), pair)
+	before := *c
+	c.pair, c.awaited, c.command = ordinary, awaited{}, command{}
+	item := hasPrefix(line[indent:], "- ")
+	if !item {
+		s.readPairValue(lineLead.skip(line, 0), before.pair)
+	}
+	if first := skipDash(line, indent); first < len(line) {
+		if before.awaited.grade != ordinary {
+			s.readAwaited(before.awaited, first)
+		}
+		if before.command.tools != 0 {
+			s.resume[familyCommand] = s.readCommand(before.command, first)
+		}
+	}
 
 	if c.scalar.grade != ordinary && indent > c.scalar.indent {
 		s.add(indent, blank.skipBack(line, len(line), indent), named)
 		return
 	}
 	c.scalar = block{}
-	item := hasPrefix(line[indent:], "- ")
 	switch {
 	case c.nest.grade == ordinary:
 	case indent < c.nest.indent, indent == c.nest.indent && !item:

@@ -17,12 +17,16 @@ type inspector struct {
 	trail    []step // from the root's child to the current value
 	view     view
 	spans    []span
+	key      keyBlock // a private key may be spread over many strings
+	option   int      // how many of the current string's last bytes a command takes for a secret
+	suspect  bool     // the current string stands under or after a secret name, or is an option's value
 }
 
 // A step is a value on the way down. Its pointer is made on first use.
 type step struct {
 	value   strictjson.Value
 	pointer string
+	grade   grade // the highest among the names in pointer
 }
 
 func (in *inspector) enter(v strictjson.Value) { in.trail = append(in.trail, step{value: v}) }
@@ -38,7 +42,11 @@ func (in *inspector) pointer(depth int) string {
 		if at.value.Parent().Kind() == strictjson.Array {
 			name = strconv.AppendInt(nil, int64(at.value.Index()), 10)
 		}
-		at.pointer = in.widest().extendPointer(in.pointer(depth-1), name)
+		parent := step{pointer: in.pointer(depth - 1)}
+		if depth > 1 {
+			parent = in.trail[depth-2]
+		}
+		at.pointer, at.grade = in.widest().extendPointer(parent.pointer, parent.grade, name)
 	}
 	return at.pointer
 }
@@ -52,15 +60,28 @@ func (in *inspector) report(offset int, raw []byte, l *label) {
 
 // search returns the spans in a JSON string, as offsets in its written form,
 // and reports each rule that matched once. They are valid until the next call.
-func (in *inspector) search(offset int, raw []byte) []span {
-	text := raw[1 : len(raw)-1]
-	in.spans = in.spans[:0]
-	in.view.reset()
-	if bytes.IndexByte(text, '\\') >= 0 {
-		in.view.decode(text, jsonEscape)
+func (in *inspector) search(offset int, raw []byte, key *keyBlock) []span {
+	written := raw[1 : len(raw)-1]
+	text, escaped := written, bytes.IndexByte(written, '\\') >= 0
+	if escaped {
+		in.view.text = appendUnescaped(slices.Grow(in.view.text[:0], len(written)), written)
 		text = in.view.text
 	}
-	in.find(text, func(spans []span) { in.spans = in.view.appendOriginal(in.spans, spans) })
+	in.spans = in.spans[:0]
+	in.findAfter(key, text, func(spans []span) { in.spans = append(in.spans, spans...) })
+	if in.suspect && len(in.spans) > 0 { // with a marker in it, it could look more like a secret than it does
+		in.spans = merge(append(in.spans, span{0, len(text), named}))
+	}
+	if start := len(text) - in.option; in.option > 0 && !isMasked(text[start:]) {
+		in.spans = merge(append(in.spans, span{start, len(text), commandPassword}))
+	}
+	if len(in.spans) == 0 {
+		return nil
+	}
+	if escaped {
+		in.view.decode(written, jsonEscape)
+		in.spans = in.view.appendOriginal(in.spans[:0], in.spans)
+	}
 	var seen []*label
 	for i := range in.spans {
 		sp := &in.spans[i]
@@ -84,7 +105,7 @@ func (e *engine) grade(name []byte) grade {
 // isSecretString judges a string under a name of the given grade.
 func (e *engine) isSecretString(g grade, text []byte) bool {
 	switch {
-	case g == ordinary || len(text) == 0 || markerLen(text) == len(text):
+	case g == ordinary || len(text) == 0 || markerLen(text) == len(text) || isHarmless(g, text):
 		return false
 	case g == possible:
 		return shapeOf(text) == shapeRandom
@@ -120,22 +141,66 @@ type siblings struct {
 	*inspector
 	parent    strictjson.Value
 	inherited grade // of the parent's name
-	flag      grade // of the element before, if it is like "--password"
+
+	// In an array:
+	kept           int
+	before         []byte  // the element before, if it could be a name
+	command, after command // without and with the current element
+}
+
+func (in *inspector) siblingsIn(parent strictjson.Value, inherited grade) siblings {
+	s := siblings{inspector: in, parent: parent, inherited: inherited}
+	if parent.Kind() == strictjson.Array && string(parent.Name()) == "args" { // {"command": "curl", "args": [...]}
+		program := parent.Parent().Get("command")
+		s.command.read(program.Text())
+		for word := range program.Children() {
+			s.command.read(word.Text())
+		}
+	}
+	return s
+}
+
+// judgeElement returns the grade that the elements before child give it.
+func (s *siblings) judgeElement(child strictjson.Value) grade {
+	const maxArgument = 4096
+	if s.scope == KnownFormats {
+		return ordinary
+	}
+	var text []byte
+	if len(child.Raw()) <= maxArgument || s.before != nil || s.command.next != holdsNothing {
+		text = child.Text()
+	}
+	h, start := s.command.next, 0
+	if s.after = (command{tools: s.command.tools}); h == holdsNothing || h == holdsGlued {
+		h, start = s.after.read(text)
+	}
+	s.command.tools, s.option = s.after.tools, len(text)-start-h.secretIn(text[start:])
+
+	g := s.grade(s.before)
+	s.suspect = g >= likely && !hasPrefix(text, "--") || h != holdsNothing
+	switch {
+	case g == ordinary || hasPrefix(text, "--"):
+		return ordinary
+	case hasPrefix(s.before, "--"):
+		return g
+	case s.kept == 1 && s.scope == Everything && s.parent.Parent().Kind() == strictjson.Array: // [["password", "word"]]
+		return g
+	case isPairedSecret(s.before, g, text):
+		return certain
+	}
+	return ordinary
 }
 
 // judge returns the grade that child stands under, and the spans in its name.
 func (s *siblings) judge(child strictjson.Value) (g grade, inName []span) {
 	raw := child.RawName()
-	switch {
-	case raw == nil && isFlag(child):
-		return s.inherited, nil
-	case raw == nil:
-		return max(s.inherited, s.flag), nil
+	if s.option, s.suspect = 0, false; raw == nil {
+		return max(s.inherited, s.judgeElement(child)), nil
 	}
 	name := raw[1 : len(raw)-1]
 	if s.mayHold(name) { // as any name with an escape may
 		name = child.Name()
-		g, inName = s.grade(name), s.search(child.NameOffset(), raw)
+		g, inName = s.grade(name), s.search(child.NameOffset(), raw, &keyBlock{})
 	}
 	if s.inherited >= likely && schemaValues.has(name) {
 		g = max(g, s.inherited)
@@ -152,10 +217,11 @@ func (s *siblings) judge(child strictjson.Value) (g grade, inName []span) {
 
 // keep notes that child stays in the result, where it precedes the next child.
 func (s *siblings) keep(child strictjson.Value) {
-	s.flag = ordinary
-	if s.parent.Kind() == strictjson.Array && isFlag(child) && dotted.all(child.Text()) {
-		s.flag = s.grade(child.Text())
+	if s.parent.Kind() != strictjson.Array {
+		return
+	}
+	s.kept, s.before, s.command = s.kept+1, nil, s.after
+	if raw := child.Raw(); raw[0] == '"' && len(raw) > 2 && len(raw) <= 2*maxName && dotted.all(child.Text()) {
+		s.before = child.Text()
 	}
 }
-
-func isFlag(v strictjson.Value) bool { return hasPrefix(v.Raw(), `"--`) }

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -46,6 +47,19 @@ func (v *view) decode(original []byte, starts *byteSet) bool {
 	return len(v.edits) > 0
 }
 
+// appendUnescaped appends what decode makes of a JSON string's content, without
+// the cost of noting where each escape was.
+func appendUnescaped(dst, text []byte) []byte {
+	for {
+		i := bytes.IndexByte(text, '\\')
+		if i < 0 {
+			return append(dst, text...)
+		}
+		r, size := unescape(text[i:])
+		dst, text = utf8.AppendRune(append(dst, text[:i]...), r), text[i+max(size, 1):]
+	}
+}
+
 // unescape reads the escape that text starts with. Its size is 0 if there is none.
 func unescape(text []byte) (r rune, size int) {
 	switch text[0] {
@@ -58,8 +72,11 @@ func unescape(text []byte) (r rune, size int) {
 		return noRune, controlSequenceLen(text)
 	}
 	c := byteAt(text, 1)
-	if i := strings.IndexByte(`"'\/bfnrt`, c); i >= 0 {
-		return rune("\"'\\/\b\f\n\r\t"[i]), 2
+	if c == 'n' { // by far the commonest
+		return '\n', 2
+	}
+	if i := strings.IndexByte(`"'\/bfrt`, c); i >= 0 {
+		return rune("\"'\\/\b\f\r\t"[i]), 2
 	}
 	switch {
 	case c == 'u':

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	b64 "encoding/base64"
 	"strings"
 
@@ -28,7 +29,7 @@ const (
 	// exactly is for the weakest prefixes: the body has just that length, and
 	// prefix and body stand alone.
 	exactly
-	// loosely takes any body, even one that reads as words.
+	// loosely takes any body that is not a few short words or numbers.
 	loosely
 )
 
@@ -67,7 +68,7 @@ func formatKeywords(scope Scope) []keyword {
 	if scope == Everything {
 		add(lookalikes, familyLookalike, rankNamed)
 	}
-	return keywords
+	return append(keywords, infixKeywords()...)
 }
 
 func (f *format) look(s *scanner, at, body int, l *label) int {
@@ -92,7 +93,7 @@ func (f *format) fits(line []byte, at, start, end int) bool {
 	body := line[start:end]
 	switch {
 	case f.fit == loosely:
-		return true
+		return !isSlug(body)
 	case filler.all(body):
 		return false
 	case f.fit == mixed:
@@ -101,6 +102,20 @@ func (f *format) fits(line []byte, at, start, end int) bool {
 		return false
 	}
 	return hex.all(body) || !f.alphabet['z'] || !readsAsWords(body)
+}
+
+var keyStages = listOf("test live proj ant")
+
+// isSlug recognises the rest of a name such as sk-fading-circle: words and
+// short numbers, none of which speaks of a key.
+func isSlug(body []byte) bool {
+	parts := 0
+	for part := range bytes.FieldsFuncSeq(body, func(r rune) bool { return r == '-' || r == '_' }) {
+		if parts++; parts == 1 && keyStages.has(part) || len(part) >= minScrambled && (digit.any(part) || !readsAsWords(part)) {
+			return false
+		}
+	}
+	return parts > 1 && !namesSecret(body)
 }
 
 var blobByte = setOf(letters + digits + "+/_-")

@@ -40,11 +40,13 @@ var formats = []format{
 	{"firecrawl-key", "fc-", hex, 32, exactly},
 	{"elevenlabs-key", "sk_", hex, 48, exactly},
 	{"runpod-key", "rpa_", alnum, 40, orMore},
+	{"e2b-key", "e2b_", hex, 40, orMore},
 	{"wandb-key", "wandb_v1_", identifier, 40, orMore},
 	{"bedrock-key", "ABSK bedrock-api-key-", base64, 100, orMore},
 
 	// Clouds and hosting.
 	{"aws-access-key-id", "AKIA ASIA ABIA ACCA", upperAlnum, 16, exactly},
+	{"aws-session-token", "IQoJb3JpZ2luX2Vj FwoGZXIvYXdzE FQoGZXIvYXdzE", base64, 40, orMore},
 	{"aws-appsync-key", "da2-", lowerAlnum, 26, exactly},
 	{"amazon-mws-token", "amzn.mws.", hexDash, 36, orMore},
 	{"google-api-key", "AIza", base64URL, 35, orMore},
@@ -66,7 +68,6 @@ var formats = []format{
 	{"openshift-token", "sha256~", base64URL, 43, orMore},
 	{"tailscale-key", "tskey-", base64URL, 24, orMore},
 	{"pulumi-token", "pul-", hex, 40, orMore},
-	{"terraform-token", ".atlasv1.", alnum, 60, orMore},
 	{"databricks-token", "dapi", hex, 32, exactly},
 	{"databricks-oauth-secret", "dose", hex, 32, exactly},
 
@@ -124,9 +125,11 @@ var formats = []format{
 	{"slack-bot-token", "xoxb-", base64URL, 20, orMore},
 	{"slack-user-token", "xoxp- xoxa- xoxr- xoxs- xoxc-", base64URL, 20, orMore},
 	{"slack-refresh-token", "xoxe-", base64URL, 20, orMore},
+	{"slack-cookie", "xoxd-", queryValueByte, 30, orMore},
 	{"slack-app-token", "xapp-", base64URL, 30, orMore},
 	{"slack-webhook", "hooks.slack.com/services/ hooks.slack.com/workflows/ hooks.slack.com/triggers/", urlPath, 40, orMore},
 	{"discord-webhook", "discord.com/api/webhooks/ discordapp.com/api/webhooks/", urlPath, 60, orMore},
+	{"teams-webhook", "webhook.office.com/webhookb2/ outlook.office.com/webhook/", setOf(letters + digits + "-/@"), 60, orMore},
 	{"twilio-key", "SK", hex, 32, exactly},
 	{"sendgrid-key", "SG.", dotted, 60, mixed},
 	{"mailgun-key", "key-", hex, 32, exactly},
@@ -140,6 +143,7 @@ var formats = []format{
 	{"stripe-restricted-key", "rk_live_ rk_test_", alnum, 16, orMore},
 	{"webhook-signing-secret", "whsec_", base64, 24, orMore},
 	{"square-access-token", "sq0atp-", base64URL, 22, orMore},
+	{"square-token", "EAAA", base64URL, 60, exactly},
 	{"square-client-secret", "sq0csp-", base64URL, 40, orMore},
 	{"braintree-token", "access_token$production$", setOf(lowercase + digits + "$"), 49, orMore},
 	{"plaid-access-token", "access-production- access-sandbox-", hexDash, 36, orMore},
@@ -153,6 +157,7 @@ var formats = []format{
 
 	// Monitoring and work tools.
 	{"grafana-service-token", "glsa_", identifier, 40, orMore},
+	{"grafana-api-key", "eyJrIjoi", base64, 40, orMore},
 	{"grafana-cloud-token", "glc_", base64, 32, mixed},
 	{"sentry-org-token", "sntrys_", token68, 60, orMore},
 	{"sentry-user-token", "sntryu_", hex, 64, orMore},

@@ -5,6 +5,7 @@ import (
 	"encoding"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -48,7 +49,20 @@ func (h *handler) WithGroup(name string) slog.Handler {
 	if name == "" {
 		return h
 	}
-	return &handler{h.redactor, h.next.WithGroup(h.redactor.Text(name)), max(h.grade, h.redactor.engine().grade([]byte(name)))}
+	return &handler{h.redactor, h.next.WithGroup(h.redactor.Text(name)), max(h.grade, h.groupGrade(name))}
+}
+
+var topics = listOf("auth authorization jwt")
+
+// groupGrade judges a group's name. One such as "auth" names the part of the
+// program that logs, and not what it logs.
+func (h *handler) groupGrade(name string) grade {
+	var buf [12][]byte
+	g := h.redactor.engine().grade([]byte(name))
+	if g == likely && slices.ContainsFunc(lastWords(buf[:0], []byte(name)), topics.has) {
+		return possible
+	}
+	return g
 }
 
 func (h *handler) attrs(attrs []slog.Attr, inherited grade) []slog.Attr {
@@ -60,8 +74,11 @@ func (h *handler) attrs(attrs []slog.Attr, inherited grade) []slog.Attr {
 }
 
 func (h *handler) attr(attr slog.Attr, inherited grade) slog.Attr {
-	g := max(inherited, h.redactor.engine().grade([]byte(attr.Key)))
-	return slog.Attr{Key: h.redactor.Text(attr.Key), Value: h.value(attr.Value.Resolve(), g)}
+	value, g := attr.Value.Resolve(), h.redactor.engine().grade([]byte(attr.Key))
+	if value.Kind() == slog.KindGroup {
+		g = h.groupGrade(attr.Key)
+	}
+	return slog.Attr{Key: h.redactor.Text(attr.Key), Value: h.value(value, max(inherited, g))}
 }
 
 func (h *handler) value(v slog.Value, g grade) slog.Value {

@@ -61,3 +61,9 @@ func TestHandlerRedactsEveryPart(t *testing.T) {
 		}
 	}
 }
+
+func TestHandlerKeepsATopicsValues(t *testing.T) {
+	var output bytes.Buffer
+	slog.New(everything.NewHandler(slog.NewTextHandler(&output, nil))).WithGroup("auth").Info("login", "user", "dana", "attempts", 3, "token", "abc")
+	assert.Contains(t, output.String(), "auth.user=dana auth.attempts=3 auth.token=[REDACTED:credential]")
+}

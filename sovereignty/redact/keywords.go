@@ -10,6 +10,7 @@ type keyword struct {
 	text    string // in lower case, unless exact
 	exact   bool   // letter case matters
 	initial bool   // it may not follow a letter or digit
+	dot     int    // if not 0, the offset from its start at which a dot must be
 	family  family
 	look    look
 	anchor  int // the offset in text of the last byte of its indexed trigram
@@ -30,11 +31,14 @@ const (
 	familyNone family = iota // always returns 0
 	familyEscape
 	familyFormat
+	familyInfix
 	familyLookalike
 	familyJWT
 	familyKey
 	familyName
+	familyPair
 	familyScheme
+	familySQL
 	familyURL
 	familyCommand
 	familyHost
@@ -55,7 +59,7 @@ func keywordsOf(words string, model keyword) []keyword {
 func (k *keyword) startAt(text []byte, i int) (int, bool) {
 	start := i - k.anchor
 	switch {
-	case start < 0, k.initial && alnum.at(text, start-1):
+	case start < 0, k.initial && alnum.at(text, start-1), k.dot > 0 && byteAt(text, start+k.dot) != '.':
 		return 0, false
 	case k.exact:
 		return start, hasPrefix(text[start:], k.text)

@@ -49,7 +49,8 @@ func (m *masker) value(v strictjson.Value, g grade) {
 		m.cut(v.Offset(), v.Raw())
 		m.output = strconv.AppendQuote(m.output, Credential.marker())
 	case kind == strictjson.String:
-		if spans := m.search(v.Offset(), v.Raw()); len(spans) > 0 {
+		m.suspect = m.suspect || g >= likely
+		if spans := m.search(v.Offset(), v.Raw(), &m.key); len(spans) > 0 {
 			m.cut(v.Offset(), v.Raw())
 			m.output = appendMasked(m.output, v.Raw(), spans)
 		}
@@ -59,7 +60,7 @@ func (m *masker) value(v strictjson.Value, g grade) {
 }
 
 func (m *masker) children(parent strictjson.Value, inherited grade) {
-	siblings := siblings{inspector: &m.inspector, parent: parent, inherited: inherited}
+	siblings := m.siblingsIn(parent, inherited)
 	var names nameSet
 	for child := range parent.Children() {
 		m.enter(child)

@@ -73,6 +73,9 @@ func TestRecallOfProviderFormats(t *testing.T) {
 	source, r := rand.New(rand.NewPCG(1, 1)), New(Options{Scope: KnownFormats})
 	var all tally
 	for _, f := range formats {
+		for prefix := range strings.FieldsSeq(f.prefixes) {
+			assert.True(t, alnum[prefix[0]], "%s is an infix", prefix)
+		}
 		before := all
 		for range 10 {
 			for _, text := range surroundings {
@@ -93,6 +96,9 @@ func TestRecallOfNamedSecrets(t *testing.T) {
 		`{"body":"{\"password\":\"§\"}"}`, "secret: |\n  §\n", "- name: API_TOKEN\n  value: §\n", `connect(user="dana", passwd="§")`,
 		"curl -u dana:§ https://example.com", "machine example.com login dana password §", "ENV NPM_TOKEN §", "'password' => '§',",
 		"spring.datasource.password=§", "https://example.com/cb?access_token=§&state=1", "Set-Cookie: sid=§; Secure",
+		"[(b'x-api-key', b'§')]", "- --api-key\n- §\n", "{\n\"password\":\n\"§\"}", "<password>\n  §\n</password>", "- value: §\n  name: DB_PASSWORD\n",
+		"redis-cli -a § ping", `["curl", "-su", "dana:§"]`, "aws configure set aws_secret_access_key §", "proxy_set_header X-Api-Key §;", "password: &pw §",
+		"VAULT_SECRET_ID=§", "api_key=SecretStr('§')", "IDENTIFIED BY '§';", "jdbc:oracle:thin:scott/§@db.example.com", "Incorrect API key provided: §",
 	}
 	alphabets := []string{fakesecret.Alnum, digits + "abcdef", fakesecret.Alnum + "-_", fakesecret.Alnum + "!#$%*+^"}
 	for _, scope := range []Scope{Everything, Credentials} {
@@ -108,7 +114,8 @@ func TestRecallOfNamedSecrets(t *testing.T) {
 	}
 }
 
-// TestFalseAlarms counts every credential finding in a corpus as a false alarm.
+// TestFalseAlarms counts every credential finding in a corpus as a false alarm,
+// and the lines of one private key as one.
 func TestFalseAlarms(t *testing.T) {
 	if *corpus == "" {
 		t.Skip("give a folder with -corpus")
@@ -129,7 +136,12 @@ func TestFalseAlarms(t *testing.T) {
 		text, err := os.ReadFile(path)
 		size, files = size+len(text), files+1
 		for scope := range alarms {
+			var last Finding
 			for _, f := range New(Options{Scope: Scope(scope)}).Find(text) {
+				sameKey := f.Rule == privateKey.rule && last.Rule == f.Rule && f.Start-last.End < 16
+				if last = f; sameKey {
+					continue
+				}
 				if f.Kind != Credential {
 					others[f.Kind]++
 					continue

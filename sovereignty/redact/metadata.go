@@ -42,11 +42,11 @@ type remover struct {
 
 // children writes an object or array, and returns how many children it kept.
 func (m *remover) children(parent strictjson.Value, inherited grade) (kept int) {
-	siblings := siblings{inspector: &m.inspector, parent: parent, inherited: inherited}
+	siblings := m.siblingsIn(parent, inherited)
 	raw := parent.Raw()
 	m.output = append(m.output, raw[0])
 	for child := range parent.Children() {
-		before := len(m.output)
+		before, key := len(m.output), m.key
 		if kept > 0 {
 			m.output = append(m.output, ',')
 		}
@@ -56,6 +56,7 @@ func (m *remover) children(parent strictjson.Value, inherited grade) (kept int) 
 			kept++
 		} else {
 			m.output = m.output[:before]
+			m.key.include(key) // what is gone cannot close a key for a second redaction
 		}
 		m.leave()
 	}
@@ -86,7 +87,7 @@ func (m *remover) value(v strictjson.Value, g grade) bool {
 		return false
 	case kind == strictjson.Object || kind == strictjson.Array:
 		return m.children(v, g) > 0 || v.Len() == 0 || kind == strictjson.Array
-	case kind == strictjson.String && len(m.search(v.Offset(), v.Raw())) > 0:
+	case kind == strictjson.String && len(m.search(v.Offset(), v.Raw(), &m.key)) > 0:
 		return false
 	}
 	m.output = append(m.output, v.Raw()...)

@@ -26,6 +26,8 @@ var (
 	plainQualifiers = listOf("max min num n per total count input output prompt completion cached reasoning eos bos pad unk sep cls" +
 		" mask progress stop start end special next prev previous last first page continuation cancellation cancel sync public pub" +
 		" publishable cache primary foreign sort partition idempotency routing map hash lookup row object index magic")
+	// Words that make a token more likely a model's than a credential.
+	vagueQualifiers = listOf("audio video image img vision text eot eom eod boi eoi boa eoa prefix suffix middle")
 	// Words that, first in a name, make it a switch.
 	switchWords = listOf("is has have use uses no need needs require requires show hide allow enable disable skip ask with without err")
 	// Words that, last in a name, say that it describes a secret and is not one.
@@ -33,11 +35,11 @@ var (
 		" limits budget usage used cost price rate ratio expiry expires expiration at in ttl timeout lifetime age env var variable ref" +
 		" arn field label prompt hint policy method methods mode scheme provider prefix format pattern regex required enabled" +
 		" error err status version source description title index ms sec second seconds server host domain user username helper" +
-		" scope scopes algorithm alg manager store backend class help message msg reset changed")
+		" scope scopes algorithm alg manager store backend class help message msg reset changed spend spent alias quota balance duration")
 	// Words that, last in a name, do not change what it is.
 	neutralWords = listOf("value values val data str string text raw plain plaintext hex b base encoded bytes header old new prod dev test json pem")
 
-	certainWords = listOf("password passwords passwd passphrase passphrases passcode secret secrets apikey apikeys psk")
+	certainWords = listOf("password passwords passwd passphrase passphrases passcode secret secrets apikey apikeys psk requirepass masterauth storepass keypass")
 	likelyWords  = listOf("credential credentials creds cookie cookies authorization auth bearer pwd jwt mnemonic sessionid jsessionid phpsessid")
 )
 
@@ -48,13 +50,16 @@ func gradeName(name []byte) grade {
 	for len(words) > 1 && neutralWords.has(words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
-	best := ordinary
+	best, perUnit := ordinary, false
 	for i, word := range words {
 		var before []byte
 		if i > 0 {
 			before = words[i-1]
 		}
 		g := gradeWord(before, word)
+		if perUnit = perUnit || equalFold(word, "per"); perUnit && g < certain && hasPrefixFold(word, "token") {
+			continue // cost_per_audio_token
+		}
 		if g == possible && len(before) > 0 && equalFold(word, "key") && !lower.any(name) {
 			g = likely // FOO_KEY is an environment variable
 		}
@@ -63,7 +68,15 @@ func gradeName(name []byte) grade {
 		}
 		best = max(best, g)
 	}
-	if best != ordinary && len(words) > 1 && (descriptors.has(words[len(words)-1]) || switchWords.has(words[0])) {
+	if best == ordinary || len(words) < 2 {
+		return best
+	}
+	switch before, last := words[len(words)-2], words[len(words)-1]; {
+	case switchWords.has(words[0]):
+		return ordinary
+	case equalFold(before, "secret") && equalFold(last, "id"), hasPrefixFold(before, "pass") && best == certain && equalFold(last, "user"):
+		return likely // Vault's secret_id is the secret, and PASSWORD_USER is the user's
+	case descriptors.has(last):
 		return ordinary
 	}
 	return best
@@ -90,6 +103,8 @@ func gradeWord(before, word []byte) grade {
 			return noun.qualified
 		case !glued && plainQualifiers.has(before):
 			return ordinary
+		case !glued && noun.word == "token" && vagueQualifiers.has(before):
+			return possible
 		case !glued:
 			return noun.alone
 		}

@@ -17,6 +17,12 @@ func pathKeywords() []keyword {
 		keywordsOf("~ $home/ ${home}/ %userprofile%", keyword{initial: true, family: familyPath, look: lookHome}),
 		keywordsOf(`:\ :/`, keyword{family: familyPath, look: lookDrive}),
 		keywordsOf(`\\`, keyword{initial: true, family: familyPath, look: lookUNC}),
+		keywordsOf(`\users\`, keyword{initial: true, family: familyPath, look: func(s *scanner, at int) int {
+			if !pathByte.at(s.line, at+len(`\users\`)) || byteAt(s.line, at-1) == '.' {
+				return 0
+			}
+			return s.addPath(at, at, windowsByte, windowsPath)
+		}}),
 		keywordsOf("file:/", keyword{initial: true, family: familyPath, look: func(s *scanner, at int) int {
 			return s.addPath(at, at+len("file:"), pathByte, fileURL)
 		}}),
@@ -59,7 +65,7 @@ func lookPOSIX(s *scanner, at int) int {
 	root, rest, nested := bytes.Cut(path[1:], []byte("/"))
 	method := line[letter.skipBack(line, max(at-1, 0), at-10):max(at-1, 0)]
 	switch home := string(root) == "Users" || string(root) == "home"; {
-	case home && len(rest) > 0:
+	case home && len(rest) > 0, len(root) == 1 && hasPrefix(rest, "Users/"): // a drive, in Git Bash
 	case !nested && string(root) != "root", devices.has(path), upper.all(method) && httpMethods.has(method):
 		return stop
 	case !fileRoots.has(root) && (isRouteRoot(root) || !isFileName(rest)):
@@ -143,6 +149,7 @@ func (s *scanner) addPath(start, i int, set *byteSet, l *label) int {
 	for next := end; next > 0; next = pathAfterGap(line, end, set) {
 		end = set.skip(line, next)
 	}
+	end = lastNameEnd(line, start, end, set)
 	if quote.at(line, end) && line[end-1] == '\\' { // an escaped quote
 		end = jsonEscape.skipBack(line, end, i)
 	}
@@ -178,4 +185,44 @@ func pathAfterGap(line []byte, i int, set *byteSet) int {
 		}
 	}
 	return 0
+}
+
+// hasExtension reports whether text ends like a file's name.
+func hasExtension(text []byte) bool {
+	const maxExtension = 8
+	start := alnum.skipBack(text, len(text), len(text)-maxExtension)
+	return byteAt(text, start-1) == '.' && letter.at(text, start) && len(text)-start > 1
+}
+
+// lastNameEnd returns the end of a path whose last name may go on past the space
+// at i: over capitalised words, as in Dana Smith, up to a file's extension, or
+// up to the quote or line end that closes a path standing by itself.
+func lastNameEnd(line []byte, start, i int, set *byteSet) int {
+	const maxWords = 6
+	name := start + bytes.LastIndexAny(line[start:i], `/\`) + 1
+	if byteAt(line, i) != ' ' || name == i || hasExtension(line[name:i]) || punctuation.at(line, i-1) {
+		return i
+	}
+	isCapital := func(at int) bool { return upper[line[at]] || line[at] >= 0xc3 && line[at] < 0xe0 }
+	titled, quoted := isCapital(name), quote.at(line, start-1)
+	spacious := titled || set == windowsByte || hasPrefix(line[start:], "/Users/")
+	alone := spacious && (quoted || start == 0 || line[start-1] == '=' || hasSuffixFold(line[:start], "ps "))
+	end := i
+	for range maxWords {
+		word := i + 1
+		if i = set.skip(upTo(line, word+maxName), word); i == word || bytes.ContainsAny(line[word:i], `/\=`) {
+			break
+		}
+		closed := i == len(line) || oneOf(line[i], ">\r") || quoted && line[i] == line[start-1]
+		if (spacious || quoted) && hasExtension(bytes.TrimRight(line[word:i], ".!)")) || alone && closed {
+			return i
+		}
+		if titled = titled && isCapital(word); titled {
+			end = i
+		}
+		if byteAt(line, i) != ' ' || line[i-1] == '.' {
+			break
+		}
+	}
+	return end
 }

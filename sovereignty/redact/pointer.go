@@ -14,16 +14,29 @@ const (
 
 // Pointer returns the RFC 6901 pointer to path, in a form that is safe to show.
 // Each name is redacted, has its control characters replaced, and is cut at 64
-// bytes with "…". A pointer that would pass 1 KiB stops at an ancestor.
+// bytes with "…". A pointer that would pass 1 KiB stops at an ancestor. Below a
+// secret name, only indexes and words such as "type" are shown.
 func Pointer(path []string) string {
-	e, pointer := engineFor(Everything, nil)(), ""
+	e, pointer, under := builtinEngine(Everything), "", ordinary
 	for _, name := range path {
-		pointer = e.extendPointer(pointer, []byte(name[:min(len(name), maxReadName)]))
+		pointer, under = e.extendPointer(pointer, under, []byte(name[:min(len(name), maxReadName)]))
 	}
 	return pointer
 }
 
-func (e *engine) extendPointer(pointer string, name []byte) string {
+// extendPointer adds a name that stands under the given grade, and returns the
+// grade that its children stand under.
+func (e *engine) extendPointer(pointer string, under grade, name []byte) (string, grade) {
+	const maxIndex = 3 // digits; more could be a PIN
+	below := max(under, e.grade(upTo(name, maxReadName)))
+	plain := len(name) <= maxIndex && digit.all(name) || descriptors.has(name) || schemaValues.has(name)
+	if under >= likely && !plain || under == possible && isPairedSecret(nil, likely, name) {
+		name = []byte(Credential.marker())
+	}
+	return e.appendName(pointer, name), below
+}
+
+func (e *engine) appendName(pointer string, name []byte) string {
 	if len(pointer) >= maxPointer {
 		return pointer
 	}

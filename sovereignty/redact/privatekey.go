@@ -1,6 +1,9 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+	b64 "encoding/base64"
+)
 
 var privateKey = &label{"private-key", Credential, rankFormat}
 
@@ -19,12 +22,12 @@ const (
 )
 
 func keyKeywords() []keyword {
-	return []keyword{
+	return append(keywordsOf("MII MIG MIH MHc MHQ MC4 MEc b3BlbnNzaC1rZXktdjE", keyword{exact: true, initial: true, family: familyKey, look: lookKeyStart}), []keyword{
 		{text: "PRIVATE KEY", exact: true, family: familyKey, look: lookArmour},
 		{text: "Private-Lines:", exact: true, family: familyKey, look: func(s *scanner, at int) int {
 			return s.openKey(at + len("Private-Lines:"))
 		}},
-	}
+	}...)
 }
 
 var armourByte = setOf(uppercase + digits + " ")
@@ -36,6 +39,35 @@ func lookArmour(s *scanner, at int) int {
 		return 0
 	}
 	return s.openKey(end)
+}
+
+// lookKeyStart knows the first line of a key without its armour.
+func lookKeyStart(s *scanner, at int) int {
+	const sample, minLine = 16, 48
+	if base64.skip(upTo(s.line, at+minLine), at) < at+minLine {
+		return 0
+	}
+	var head [sample]byte
+	if _, err := b64.StdEncoding.Decode(head[:], s.line[at:at+sample]); err != nil || !startsKey(head[:]) {
+		return 0
+	}
+	return s.openKey(at)
+}
+
+// startsKey recognises OpenSSH's format and, by the version that follows the
+// DER length, PKCS #8, PKCS #1 and SEC 1. Certificates and public keys have none.
+func startsKey(head []byte) bool {
+	fields := head[2:]
+	if head[1] == 0x81 || head[1] == 0x82 {
+		fields = fields[head[1]&3:]
+	}
+	return hasPrefix(head, "openssh-key") || hasPrefix(fields, "\x02\x01\x00\x30") && fields[5] == 0x06 ||
+		hasPrefix(fields, "\x02\x01\x00\x02") || hasPrefix(fields, "\x02\x01\x01\x04")
+}
+
+// include leaves k at least as open as other.
+func (k *keyBlock) include(other keyBlock) {
+	*k = keyBlock{max(k.patience, other.patience), k.started || other.started}
 }
 
 func (s *scanner) openKey(from int) int {
@@ -95,6 +127,9 @@ func (s *scanner) continueKey(from int) int {
 
 func isKeyData(run []byte, started bool) bool {
 	const fullLine = 60
+	if hex.all(run) && !started { // a digest
+		return false
+	}
 	if len(run) >= fullLine || len(run) >= minKeyRun && started {
 		return true
 	}

@@ -14,6 +14,7 @@ import (
 )
 
 var fragments = strings.Split(fakesecret.Expand(`password¦token¦api_key¦--password ¦Cookie: ¦Authorization: ¦Bearer ¦name: ¦value: ¦=¦: ¦ = ¦"¦'¦ ¦  ¦- ¦|¦[¦]¦{¦}¦(¦)¦,¦;¦.¦@¦/¦\¦\n¦\"¦%3D¦<¦>¦é¦abc123¦word¦`+
+	`curl ¦mysql ¦-u ¦-p¦a:b¦ \¦- value: ¦"value":¦<password>¦"token",¦config set ¦IDENTIFIED BY ¦:thin:¦&a ¦Dana ¦a.txt¦«MIIEvQIBADAN:52»¦`+
 	`«ghp_:36»¦«sk-:30»¦«:64»¦«eyJ:20».«eyJ:20».«:9»¦http://¦localhost¦10.0.0.1¦::1¦.lan¦/home/dana¦C:\¦~/¦[REDACTED:credential]¦[REDACTED:path]¦`+
 	"-----BEGIN «:0»PRIVATE KEY-----¦-----END KEY-----¦\n¦\n¦\n  ¦\r\n¦\x1b[0m"), "¦")
 
@@ -24,6 +25,8 @@ func jumble(source *rand.Rand) string {
 	}
 	return text.String()
 }
+
+func word(source *rand.Rand) string { return strings.TrimSpace(fragments[source.IntN(len(fragments))]) }
 
 // stream writes text in parts of the given size.
 func stream(t testing.TB, r *redact.Redactor, text string, size int) (string, []redact.Finding) {
@@ -81,7 +84,7 @@ func TestJSONProperties(t *testing.T) {
 	for range 4000 {
 		document, err := json.Marshal(map[string]any{
 			jumble(source): jumble(source),
-			"list":         []any{jumble(source), jumble(source), map[string]any{jumble(source): 1, "name": jumble(source), "value": "x"}},
+			"list":         []any{word(source), word(source), []any{word(source), word(source), word(source)}, word(source), jumble(source), jumble(source), map[string]any{jumble(source): 1, "name": jumble(source), "value": "x"}},
 		}, json.Deterministic(true))
 		require.NoError(t, err)
 		checkJSON(t, document)

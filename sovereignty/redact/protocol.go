@@ -3,11 +3,10 @@ package redact
 import "bytes"
 
 var (
-	authorization   = &label{"authorization", Credential, rankProtocol}
-	cookie          = &label{"cookie", Credential, rankProtocol}
-	urlPassword     = &label{"url-password", Credential, rankProtocol}
-	signedURL       = &label{"signed-url", Credential, rankProtocol}
-	commandPassword = &label{"command-password", Credential, rankProtocol}
+	authorization = &label{"authorization", Credential, rankProtocol}
+	cookie        = &label{"cookie", Credential, rankProtocol}
+	urlPassword   = &label{"url-password", Credential, rankProtocol}
+	signedURL     = &label{"signed-url", Credential, rankProtocol}
 )
 
 func protocolKeywords() []keyword {
@@ -16,9 +15,10 @@ func protocolKeywords() []keyword {
 		{text: "basic ", initial: true, family: familyScheme, look: lookBasic},
 		{text: "://", family: familyURL, look: lookURL},
 		{text: "@tcp(", look: lookDSN},
-		{text: " -u", exact: true, family: familyCommand, look: lookUserFlag},
-		{text: " --user", exact: true, family: familyCommand, look: lookUserFlag},
-		{text: " -p", exact: true, family: familyCommand, look: lookPasswordFlag},
+		{text: ":thin:", look: lookOracle},
+		{text: ":oci:", look: lookOracle},
+		{text: "sqlplus ", look: lookOracle},
+		{text: "identified ", initial: true, family: familySQL, look: lookIdentified},
 	}
 }
 
@@ -187,54 +187,43 @@ func (s *scanner) readUserinfo(start int) int {
 
 // lookDSN finds the password in user:password@tcp(host), as Go's MySQL driver has it.
 func lookDSN(s *scanner, at int) int {
-	s.readLogin(userinfoByte.skipBack(s.line, at, at-2*maxName), at, urlPassword)
+	login := s.line[userinfoByte.skipBack(s.line, at, at-2*maxName):at]
+	if _, password, ok := bytes.Cut(login, []byte(":")); ok && shapeOf(password) != shapeNothing {
+		s.add(at-len(password), at, urlPassword)
+	}
 	return 0
 }
 
-func (s *scanner) readLogin(start, end int, l *label) {
-	if _, password, ok := bytes.Cut(s.line[start:end], []byte(":")); ok && shapeOf(password) != shapeNothing {
-		s.add(end-len(password), end, l)
-	}
-}
-
-// argument returns the bounds of the shell word at i, without its quotes.
-func argument(line []byte, i int) (start, end int) {
-	if quote.at(line, i) {
-		return i + 1, closingQuote(line, i)
-	}
-	return i, bareEnd(line, i)
-}
-
-// follows reports whether a command is named shortly before at.
-func follows(line []byte, at int, command string) bool {
-	return bytes.Contains(line[max(0, at-4*maxName):at+1], []byte(command))
-}
-
-// lookUserFlag finds the password in curl -u user:password.
-func lookUserFlag(s *scanner, at int) int {
-	flag := base64URL.skip(upTo(s.line, at+len(" --user")), at+1)
-	if !oneOf(byteAt(s.line, flag), " =") || !follows(s.line, at, "curl ") && blank.skipBack(s.line, at, 0) > 0 {
-		return 0
-	}
-	start, end := argument(s.line, flag+1)
-	if !numberByte.all(s.line[start:min(start+1, end)]) { // docker's -u 1000:1000
-		s.readLogin(start, end, commandPassword)
-	}
-	return end
-}
-
-// lookPasswordFlag finds -p with the commands where it means a password.
-func lookPasswordFlag(s *scanner, at int) int {
-	line, value := s.line, at+len(" -p")
-	if byteAt(line, value) == ' ' {
-		if value++; !follows(line, at, "sshpass ") && !follows(line, at, " login ") {
-			return 0
+// lookOracle finds the password in user/password@host.
+func lookOracle(s *scanner, at int) int {
+	user := at + 1 + bytes.IndexAny(s.line[at+1:], ": ") + 1
+	slash := dotted.skip(upTo(s.line, user+maxName), user)
+	if login := s.line[slash:userinfoByte.skip(upTo(s.line, slash+2*maxName), slash)]; slash > user && hasPrefix(login, "/") {
+		if end := bytes.LastIndexByte(login, '@'); end > 0 && shapeOf(login[1:end]) != shapeNothing {
+			s.add(slash+1, slash+end, urlPassword)
 		}
-	} else if !follows(line, at, "mysql") && !follows(line, at, "mariadb") {
+	}
+	return 0
+}
+
+// lookIdentified finds the password in SQL's IDENTIFIED [WITH plugin] BY.
+func lookIdentified(s *scanner, at int) int {
+	line, by := s.line, at+len("identified ")
+	if hasPrefixFold(line[by:], "with ") {
+		by = min(scopeByte.skip(upTo(line, by+maxName), by+len("with "))+1, len(line))
+	}
+	if !hasPrefixFold(line[by:], "by ") {
 		return 0
 	}
+	value := blank.skip(line, by+len("by"))
 	start, end := argument(line, value)
-	if shapeOf(line[start:end]) > shapeNothing {
+	if start == value {
+		end = trimValue(line, start, end)
+	}
+	// "Identified by" is also English.
+	before := line[max(0, at-2*maxName):at]
+	isSQL := line[at+1] == 'D' || bytes.Contains(before, []byte("create user ")) || bytes.Contains(before, []byte("alter user "))
+	if isSQL && shapeOf(line[start:end]) != shapeNothing && !equalFold(line[start:end], "password") {
 		s.add(start, end, commandPassword)
 	}
 	return end

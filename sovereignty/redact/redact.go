@@ -61,23 +61,38 @@ type Options struct {
 	MaxBytes, MaxDepth int
 }
 
-// Redactor finds and redacts. It is safe for concurrent use.
+// Redactor finds and redacts. It is safe for concurrent use. The zero value
+// has the default [Options].
 type Redactor struct {
-	engine func() *engine // for the chosen scope
-	widest func() *engine // for Everything
-	limits strictjson.Limits
+	scoped, unscoped func() *engine
+	limits           strictjson.Limits
+}
+
+// engine returns the engine for the chosen scope.
+func (r *Redactor) engine() *engine {
+	if r.scoped == nil {
+		return r.widest()
+	}
+	return r.scoped()
+}
+
+// widest returns the engine for Everything.
+func (r *Redactor) widest() *engine {
+	if r.unscoped == nil {
+		return builtinEngine(Everything)
+	}
+	return r.unscoped()
 }
 
 // New returns a Redactor. It is cheap: tables are built on first use.
 func New(options Options) *Redactor {
 	rules := slices.Clone(options.Rules)
 	r := &Redactor{
-		widest: engineFor(Everything, rules),
-		limits: strictjson.Limits{MaxBytes: options.MaxBytes, MaxDepth: options.MaxDepth},
+		unscoped: engineFor(Everything, rules),
+		limits:   strictjson.Limits{MaxBytes: options.MaxBytes, MaxDepth: options.MaxDepth},
 	}
-	r.engine = r.widest
 	if options.Scope == Credentials || options.Scope == KnownFormats {
-		r.engine = engineFor(options.Scope, rules)
+		r.scoped = engineFor(options.Scope, rules)
 	}
 	return r
 }
@@ -119,11 +134,13 @@ func engineFor(scope Scope, rules []Rule) func() *engine {
 	if len(rules) > 0 {
 		return sync.OnceValue(func() *engine { return newEngine(scope, rules) })
 	}
-	return func() *engine {
-		shared := &builtinEngines[scope]
-		shared.once.Do(func() { shared.engine = newEngine(scope, nil) })
-		return shared.engine
-	}
+	return func() *engine { return builtinEngine(scope) }
+}
+
+func builtinEngine(scope Scope) *engine {
+	shared := &builtinEngines[scope]
+	shared.once.Do(func() { shared.engine = newEngine(scope, nil) })
+	return shared.engine
 }
 
 func newEngine(scope Scope, rules []Rule) *engine {
@@ -131,7 +148,7 @@ func newEngine(scope Scope, rules []Rule) *engine {
 	e.scanners.New = func() any { return &scanner{engine: e} }
 	keywords := slices.Concat(escapeKeywords(), formatKeywords(scope), keyKeywords())
 	if scope != KnownFormats {
-		keywords = slices.Concat(keywords, nameKeywords(), protocolKeywords())
+		keywords = slices.Concat(keywords, nameKeywords(), valueFirstKeywords(), protocolKeywords(), commandKeywords())
 	}
 	if scope == Everything {
 		keywords = slices.Concat(keywords, addressKeywords(), pathKeywords())
@@ -153,18 +170,22 @@ func (e *engine) mayHold(text []byte) bool {
 }
 
 // find calls use if text holds anything. The spans are valid during the call.
-func (e *engine) find(text []byte, use func([]span)) {
+func (e *engine) find(text []byte, use func([]span)) { e.findAfter(&keyBlock{}, text, use) }
+
+// findAfter is find for a text that may go on with a private key, or leave one open.
+func (e *engine) findAfter(key *keyBlock, text []byte, use func([]span)) {
 	first := 0
-	if len(e.always) == 0 {
+	if len(e.always) == 0 && key.patience == 0 {
 		if first = e.keywords.next(text, 0); first == len(text) {
 			return
 		}
 	}
 	s := e.scanners.Get().(*scanner)
-	s.carry = carry{}
+	s.carry = carry{key: *key}
 	if spans := s.scan(text, first); len(spans) > 0 {
 		use(spans)
 	}
+	*key = s.carry.key
 	if len(text) <= maxPooledText {
 		e.scanners.Put(s)
 	}

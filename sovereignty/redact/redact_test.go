@@ -1,9 +1,18 @@
 package redact_test
 
 import (
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -86,5 +95,36 @@ func TestPointer(t *testing.T) {
 	assert.Equal(t, "/a~1b/~0//\uFFFD", redact.Pointer([]string{"a/b", "~", "", "\n"}))
 	assert.Equal(t, "/"+long+"nnnn…", redact.Pointer([]string{long + long}))
 	assert.Equal(t, "/"+long+" [REDACTED:credential]…", redact.Pointer([]string{long + fakesecret.Expand(" «ghp_:36» x")}))
+	assert.Equal(t, "/api_keys/[REDACTED:credential]/0/type", redact.Pointer([]string{"api_keys", "swordfish", "0", "type"}))
+	assert.Equal(t, "/keys/[REDACTED:credential]/kty", redact.Pointer([]string{"keys", fakesecret.Expand("«:12»"), "kty"}))
 	assert.Less(t, len(redact.Pointer(strings.Fields(strings.Repeat(long+" ", 128)))), 1200)
+}
+
+func TestZeroRedactor(t *testing.T) {
+	var r redact.Redactor
+	assert.Equal(t, "at [REDACTED:address]", r.Text("at 10.0.0.1"))
+	kept, _, err := r.Metadata([]byte(`{"a":"10.0.0.1"}`))
+	require.NoError(t, err)
+	assert.Equal(t, "{}", string(kept))
+}
+
+// Real keys of each kind are found line by line, and their first lines alone.
+func TestKeysAsArraysOfLines(t *testing.T) {
+	must := func(der []byte, err error) []byte { require.NoError(t, err); return der }
+	r, err := rsa.GenerateKey(rand.Reader, 1024) //nolint:gosec // only its encoding matters
+	require.NoError(t, err)
+	e, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	require.NoError(t, err)
+	known := redact.New(redact.Options{Scope: redact.KnownFormats})
+	for _, der := range [][]byte{
+		x509.MarshalPKCS1PrivateKey(r), must(x509.MarshalPKCS8PrivateKey(r)), must(x509.MarshalECPrivateKey(e)), must(x509.MarshalPKCS8PrivateKey(e)),
+		must(x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))),
+	} {
+		lines := strings.SplitAfter(string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})), "\n")
+		masked, _, err := known.Mask(must(json.Marshal(lines)))
+		require.NoError(t, err)
+		assert.Equal(t, len(lines)-3, strings.Count(string(masked), `"[REDACTED:credential]\n"`))
+		assert.Equal(t, "[REDACTED:credential]\n", known.Text(lines[1]))
+	}
+	assert.Empty(t, known.Find([]byte(base64.StdEncoding.EncodeToString(must(x509.MarshalPKIXPublicKey(&r.PublicKey))))))
 }

@@ -16,20 +16,23 @@ const (
 var unsettled = &label{"unsettled-line", Credential, rankNamed}
 
 // A scanner finds spans one line at a time. All that one line tells the next
-// is in carry, so the result cannot depend on how lines are batched.
+// is in carry, so the result cannot depend on how lines are batched, as long as
+// no batch ends in a line that isValueFirst.
 type scanner struct {
 	*engine
 	carry carry
 	depth int    // layers of escapes undone to get this scanner's text
 	found []span // in the whole text
 
-	line    []byte
-	spans   []span // in the line
-	resume  [families]int
-	escaped bool    // the line may hold an escape
-	due     []*Rule // the user's rules whose keywords are in the line
-	urlEnd  int     // the end of the last local URL
-	listEnd int     // the end of the last bracketed list read
+	line      []byte
+	following []byte // the text after the line
+	spans     []span // in the line
+	resume    [families]int
+	escaped   bool    // the line may hold an escape
+	due       []*Rule // the user's rules whose keywords are in the line
+	urlEnd    int     // the end of the last local URL
+	listEnd   int     // the end of the last bracketed list read
+	itemEnd   int     // the end of the last item masked for the name before it
 
 	view          view
 	decoded, echo *scanner // for the line unescaped, and the line masked
@@ -37,16 +40,20 @@ type scanner struct {
 
 // carry is the constructs that an earlier line left open.
 type carry struct {
-	key    keyBlock
-	nest   block // a list or mapping under a secret name
-	scalar block // a YAML block scalar under a secret name
-	pair   grade // the line before was `name: SECRET_NAME`
+	key     keyBlock
+	nest    block // a list or mapping under a secret name
+	scalar  block // a YAML block scalar under a secret name
+	pair    grade // the line before was `name: SECRET_NAME`
+	awaited awaited
+	command command
 }
 
 // include opens whatever is open in other. A marker can hide what closed a
 // construct, and a second redaction must not then find more.
 func (c *carry) include(other carry) {
-	c.key = keyBlock{max(c.key.patience, other.key.patience), c.key.started || other.key.started}
+	c.key.include(other.key)
+	c.awaited = cmp.Or(c.awaited, other.awaited)
+	c.command = command{c.command.tools | other.command.tools, cmp.Or(c.command.next, other.command.next)}
 	c.nest, c.scalar, c.pair = cmp.Or(c.nest, other.nest), cmp.Or(c.scalar, other.scalar), max(c.pair, other.pair)
 }
 
@@ -67,6 +74,7 @@ func (s *scanner) scan(text []byte, first int) []span {
 			end = hit + i
 		}
 		line, before := text[start:end], s.carry
+		s.following = text[min(end+1, len(text)):]
 		s.detect(line, hit-start)
 		if len(s.spans) > 0 && s.depth == 0 {
 			s.settle(line, before)
@@ -76,14 +84,14 @@ func (s *scanner) scan(text []byte, first int) []span {
 		}
 		start = end + 1
 	}
-	s.line = nil
+	s.line, s.following = nil, nil
 	return s.found
 }
 
 // detect sets s.spans to what one line holds, as written and unescaped.
 func (s *scanner) detect(line []byte, first int) {
 	s.line, s.spans, s.due = line, s.spans[:0], append(s.due[:0], s.always...)
-	s.resume, s.escaped, s.urlEnd, s.listEnd = [families]int{}, false, 0, 0
+	s.resume, s.escaped, s.urlEnd, s.listEnd, s.itemEnd = [families]int{}, false, 0, 0, 0
 	if s.carry != (carry{}) {
 		s.continueKey(0)
 		s.continueBlocks()
@@ -117,6 +125,7 @@ func (s *scanner) settle(line []byte, before carry) {
 	if s.echo == nil {
 		s.echo = &scanner{engine: s.engine}
 	}
+	s.echo.following = s.following
 	for range maxRounds {
 		s.view.mask(line, s.spans)
 		s.echo.carry = before

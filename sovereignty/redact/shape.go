@@ -93,6 +93,24 @@ func shapeOf(value []byte) shape {
 	return shapeOpaque
 }
 
+var (
+	settingWords = listOf("read write inherit include omit same-origin")
+	markByte     = setOf(letters + digits + "_<|/>")
+	objectByte   = setOf(letters + digits + "_-./")
+)
+
+// isHarmless recognises what stands under a secret's name and is none: a
+// permission, and under the vaguer names a tokenizer's <|mark|> or an object's
+// key, such as reports/2024.csv.
+func isHarmless(g grade, value []byte) bool {
+	if len(value) == 0 || len(value) > maxJudged || g == certain {
+		return settingWords.has(value)
+	}
+	mark := value[0] == '<' && value[len(value)-1] == '>' && markByte.all(value)
+	file := bytes.IndexByte(value, '/') > 0 && objectByte.all(value) && hasExtension(value)
+	return settingWords.has(value) || (mark || file) && readsAsWords(value)
+}
+
 // isPlaceholder recognises $NAME, ${NAME}, $(command), {{ name }}, <name>,
 // %NAME% and format verbs.
 func isPlaceholder(value []byte) bool {

@@ -15,9 +15,10 @@ var (
 // where it ends, or 0.
 func (s *scanner) readValue(a assignment) int {
 	line := s.line
-	if prefix := letter.skip(upTo(line, a.value+2), a.value); quote.at(line, prefix) && stringPrefixes.has(line[a.value:prefix]) {
-		a.value = prefix
+	if a.syntax == syntaxColon {
+		a.skipProperties(line)
 	}
+	a.value = skipStringPrefix(line, a.value)
 	switch rest := line[a.value:]; {
 	case a.syntax == syntaxElement:
 		return s.readElement(a)
@@ -36,6 +37,14 @@ func (s *scanner) readValue(a assignment) int {
 		return end
 	}
 	return s.readBare(a)
+}
+
+// skipStringPrefix moves past the b in b'...'.
+func skipStringPrefix(line []byte, i int) int {
+	if end := letter.skip(upTo(line, i+2), i); quote.at(line, end) && stringPrefixes.has(line[i:end]) {
+		return end
+	}
+	return i
 }
 
 // closingQuote returns where the string that opens at i ends. One that is never
@@ -83,7 +92,7 @@ func (s *scanner) isSecretLiteral(a assignment, value []byte) bool {
 	switch {
 	case shape == shapeNothing || shape == shapeRandom:
 		return shape == shapeRandom
-	case a.grade == possible || isWorkingDirectory(a, value):
+	case a.grade == possible || isWorkingDirectory(a, value) || isHarmless(a.grade, value):
 		return false
 	case a.syntax == syntaxProse:
 		return a.grade == certain && shape == shapeOpaque && digit.any(upTo(value, maxJudged))
@@ -118,6 +127,11 @@ func isWorkingDirectory(a assignment, value []byte) bool {
 
 func (s *scanner) readElement(a assignment) int {
 	start := a.value
+	if start == len(s.line) && a.start > 0 {
+		if before := blank.skipBack(s.line, a.start-1, 0); before == 0 || s.line[before-1] == '>' {
+			s.carry.awaited = awaited{a.grade, syntaxElement}
+		}
+	}
 	if hasPrefix(s.line[start:], "<![CDATA[") {
 		start += len("<![CDATA[")
 	}
@@ -179,6 +193,12 @@ func (s *scanner) readBare(a assignment) int {
 	if end == a.value {
 		return 0
 	}
+	if call := line[a.value : stop-1]; line[stop-1] == '(' && quote.at(line, stop) && isWrapper(call, a.grade) {
+		if a.value = stop; a.grade == likely {
+			a.grade = certain // the type says so
+		}
+		return s.readQuoted(a)
+	}
 	if isExpression(line[a.value:end]) && (oneOf(byteAt(line, stop-1), "()[]") || !s.isSetting(a, end)) {
 		return s.readArgument(a, stop)
 	}
@@ -189,11 +209,51 @@ func (s *scanner) readBare(a assignment) int {
 		end = plainScalarEnd(line, a.value)
 	} else if stop = bareEnd(line, a.value); a.isEnv() && a.leads(line) && blank.skip(line, stop) == len(line) {
 		end = stop
+	} else if a.mayHoldSpaces() && blank.at(line, stop) && (!lower.all(a.name) || letter.all(line[a.value:stop])) {
+		end = passphraseEnd(line, a.value, stop)
 	} else {
 		end = trimValue(line, a.value, stop)
 	}
 	s.add(a.value, end, named)
 	return end
+}
+
+var (
+	secretTypes = listOf("secretstr secretbytes secretstring securestring sensitive")
+	conversions = listOf("byte bytes string str some from ptr stringptr")
+)
+
+// isWrapper recognises a call that gives back its argument as another type.
+func isWrapper(call []byte, g grade) bool {
+	name := call[identifier.skipBack(call, len(call), 0):]
+	return secretTypes.has(name) || g == certain && conversions.has(name)
+}
+
+var (
+	commands   = listOf("psql pg_dump pg_restore mysql docker make npm npx node python python3 go cargo java bash sh sudo curl ssh git uv aws kubectl terraform")
+	phraseByte = visibleExcept("=/|<>\\\"'`")
+)
+
+// mayHoldSpaces recognises a line of an env or properties file.
+func (a *assignment) mayHoldSpaces() bool {
+	return a.start == 0 && a.grade == certain && (a.syntax == syntaxTight || a.syntax == syntaxSpaced && bytes.Count(a.name, []byte(".")) > 1)
+}
+
+// passphraseEnd returns the end of a value that may hold spaces, as in an env
+// or properties file. Its first word ends at i. What is plainly a command, a
+// comment or another assignment is not part of it.
+func passphraseEnd(line []byte, start, i int) int {
+	if markerLen(line[start:]) > 0 || looksRandom(line[start:i]) {
+		return trimValue(line, start, i)
+	}
+	for first := true; ; first = false {
+		word := blank.skip(line, i)
+		end := phraseByte.skip(line, word)
+		if end == word || end < len(line) && !blank[line[end]] || oneOf(line[word], "#-&$") || first && commands.has(line[word:end]) {
+			return i
+		}
+		i = end
+	}
 }
 
 // isSetting reports whether an assignment is taken for configuration even when
@@ -230,7 +290,7 @@ func (s *scanner) isSecretBare(a assignment, end int) bool {
 		return false
 	case shape == shapeRandom:
 		return a.syntax != syntaxProse || a.grade > possible
-	case a.grade == possible || a.syntax == syntaxFlag && value[0] == '-':
+	case a.grade == possible || a.syntax == syntaxFlag && value[0] == '-' || isHarmless(a.grade, value):
 		return false
 	case a.syntax == syntaxProse:
 		return a.grade == certain && shape == shapeOpaque && len(value) > minLength+1 &&
@@ -249,10 +309,12 @@ func (s *scanner) isSecretBare(a assignment, end int) bool {
 // spring.datasource.password.
 func isField(name []byte) bool { return bytes.Count(name, []byte(".")) == 1 }
 
+var directives = listOf("requirepass masterauth")
+
 // isAboutLogin recognises the places where only a space comes before a secret:
 // .netrc, a Dockerfile's ENV, "the password is ...".
 func isAboutLogin(line []byte, a assignment) bool {
-	return hasSuffixFold(a.name, "password") || !lower.any(a.name) || hasSuffixFold(line[:a.value], " is ")
+	return hasSuffixFold(a.name, "password") || directives.has(a.name) || !lower.any(a.name) || hasSuffixFold(line[:a.value], " is ")
 }
 
 var sizedTypes = listOf("int uint float u i f")
@@ -265,7 +327,7 @@ func isSizedType(value []byte) bool {
 func (s *scanner) isSecretWord(a assignment, end int) bool {
 	line, wide := s.line, s.scope == Everything
 	word := line[a.value:end]
-	if s.isSetting(a, end) {
+	if s.isSetting(a, end) || wide && a.syntax == syntaxSpaced && a.mayHoldSpaces() && !namesSecret(word) {
 		return true
 	}
 	isVariable := namesSecret(word) && bytes.IndexByte(word, '-') < 0 || bytes.EqualFold(word, bytes.TrimLeft(a.name, "-"))

@@ -43,6 +43,7 @@ func TestVectors(t *testing.T) {
 			var got string
 			if isText {
 				got = run(t, input.Str())
+				checkText(t, everything, input.Str(), 1)
 			} else {
 				got = run(t, string(input.Raw()))
 			}

@@ -36,7 +36,8 @@ type Writer struct {
 }
 
 // NewWriter returns a Writer that passes each complete line to w, redacted.
-// Close passes on a last line that has no line feed.
+// Close passes on a last line that has no line feed. A line that starts with
+// `- value:` or `"value":` waits for the next, which may name it as a secret.
 //
 // If report is not nil it is called with each finding, in order, during Write
 // and Close. It must not write to the Writer.
@@ -60,7 +61,7 @@ func (w *Writer) Write(p []byte) (int, error) {
 		}
 		w.held = append(w.held, part...)
 		if i := bytes.LastIndexByte(part, '\n'); i >= 0 {
-			w.passLines(len(w.held) - len(part) + i + 1)
+			w.passLines(w.settled(len(w.held) - len(part) + i))
 		} else if len(w.held) == window {
 			w.passPart()
 		}
@@ -89,13 +90,22 @@ func (w *Writer) Close() error {
 	return err
 }
 
+// settled returns how much of held can be judged, given its last line feed: all
+// of its lines, unless the last has a value that the next may name.
+func (w *Writer) settled(feed int) int {
+	if start := bytes.LastIndexByte(w.held[:feed], '\n') + 1; start >= w.passed && isValueFirst(w.held[start:feed]) {
+		return start
+	}
+	return feed + 1
+}
+
 // passLines passes on held[:end], which ends with a line.
 func (w *Writer) passLines(end int) {
 	w.pass(w.scanner.scan(w.held[:end], 0), end)
 	w.drop(end)
 }
 
-// passPart passes on most of a window that holds no line feed.
+// passPart passes on most of a window that ends inside a long line.
 func (w *Writer) passPart() {
 	before := w.scanner.carry
 	spans := w.scanner.scan(w.held, 0)

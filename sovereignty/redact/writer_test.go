@@ -38,9 +38,10 @@ func TestWriterKeepsItsError(t *testing.T) {
 
 func TestWriterOnLongLines(t *testing.T) {
 	for name, text := range map[string]string{
-		"secrets across every cut": strings.Repeat(fakesecret.Expand(`«ghp_:36» password="a b c" 10.0.0.1 ok `), 12000) + "\nend",
-		"one endless value":        "a password=" + strings.Repeat("a1", 400<<10) + "\r\nend 10.0.0.1",
-		"an endless last value":    "a password=" + strings.Repeat("a1", 400<<10),
+		"secrets across every cut":     strings.Repeat(fakesecret.Expand(`«ghp_:36» password="a b c" 10.0.0.1 ok `), 12000) + "\nend",
+		"one endless value":            "a password=" + strings.Repeat("a1", 400<<10) + "\r\nend 10.0.0.1",
+		"a long line after a held one": "- value: abc123\n  name: DB_PASSWORD " + strings.Repeat("a 10.0.0.1 ", 40<<10) + "\n- value: x\n",
+		"an endless last value":        "a password=" + strings.Repeat("a1", 400<<10),
 	} {
 		want := everything.Text(text)
 		for _, size := range []int{7, 4099, len(text)} {
