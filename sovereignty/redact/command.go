@@ -28,7 +28,7 @@ var tools = [...]struct {
 	{"mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump mariadb-admin", map[string]holding{"p": holdsGlued}, ""},
 	{"sshpass login mongosh mongodump mongorestore", map[string]holding{"p": holdsPassword}, ""},
 	{"redis-cli valkey-cli redis-benchmark", map[string]holding{"a": holdsPassword}, ""},
-	{"sqlcmd mosquitto_pub mosquitto_sub", map[string]holding{"P": holdsPassword}, ""},
+	{"sqlcmd", map[string]holding{"P": holdsPassword}, ""},
 	{"ldapsearch ldapadd ldapmodify", map[string]holding{"w": holdsPassword}, ""},
 }
 
@@ -46,7 +46,7 @@ var toolBits = func() map[string]uint8 {
 }()
 
 func commandKeywords() []keyword {
-	keywords := keywordsOf("curl mysql mariadb sshpass mongosh mongod mongor redis- valkey- sqlcmd mosquitto_ ldap",
+	keywords := keywordsOf("curl mysql mariadb sshpass mongosh mongod mongor redis- valkey- sqlcmd ldap",
 		keyword{exact: true, initial: true, family: familyCommand, look: func(s *scanner, at int) int { return s.readCommand(command{}, at) }})
 	return append(keywords,
 		keyword{text: " login ", exact: true, family: familyCommand, look: func(s *scanner, at int) int { return s.readCommand(command{}, at) }},

@@ -15,14 +15,14 @@ func isPairedSecret(name []byte, g grade, value []byte) bool {
 	scheme := schemeLen(value)
 	value = upTo(value[scheme:], maxJudged)
 	switch shape := shapeOf(value); {
-	case g == ordinary || shape == shapeNothing:
+	case g == ordinary || shape == shapeNothing || len(name) > 0 && bytes.HasPrefix(value, name) && shapeOf(value[len(name):]) < shapeOpaque:
 		return false
 	case g == possible || shape == shapeRandom:
 		return shape == shapeRandom
 	case hasSuffixFold(name, "cookie") && bytes.IndexByte(value, '=') > 0:
 		return true
 	case len(value) < minLength || blank.any(value) || value[0] == '-' || isHarmless(g, value),
-		len(name) > 0 && bytes.HasPrefix(value, name), shape == shapeWords && namesSecret(value):
+		shape == shapeWords && namesSecret(value):
 		return false
 	case header && (scheme > 0 || shape != shapeWords):
 		return true

@@ -35,6 +35,8 @@ func TestSourceCodeSurvives(t *testing.T) {
 		"token = next()", "password: string;", "password: Optional[str] = None", "self.password = password", "token := p.tokens[i+1]",
 		"Config{Password: cfg.Password, Token: tok}", `apiKey = os.Getenv("API_KEY")`, "secret = &pair.secret", "let token: Token<'a> = lex();",
 		"if not password:\n    raise ValueError('x')", "connect(password=pw, token=self.token)", `const tokenKind = "identifier"`,
+		"Secret *Secret `json:\"secret\" protobuf:\"bytes,1\"`", "Meta{Key: expr.MetaKeyIIFNAME, N: 1}", `{"HTTPPasswordMgr", "HTTPPasswordMgrWithRealm"}`,
+		`"secrets": "Secrets is a list of the secrets in the same namespace that pods may use (v1).",`,
 		"// The password is checked later.", "pass --password to set it", "npm_config_global_prefix_for_every_installed_package", "ghp_" + strings.Repeat("x", 36),
 	} {
 		assert.Equal(t, code, credentials.Text(code))

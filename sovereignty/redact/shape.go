@@ -143,7 +143,7 @@ func isExpression(value []byte) bool {
 	case digit[operand[0]]:
 		return hasPrefix(operand, "0x") && len(operand) <= len("0x")+16
 	case len(rest) == 0:
-		return len(operand) < len(value) && (shapeOf(operand) <= shapeWords || isSizedType(operand)) || bytes.IndexByte(operand, '.') > 0 && readsAsWords(operand)
+		return len(operand) < len(value) && (shapeOf(operand) <= shapeWords || isSizedType(operand)) || bytes.IndexByte(operand, '.') > 0 && (readsAsWords(operand) || lower[operand[0]] && namesSecret(operand))
 	}
 	operator := oneOf(rest[0], "([{<") || oneOf(rest[0], "+|") && sumByte.all(rest) || hasPrefix(rest, "->") || hasPrefix(rest, "::") || hasPrefix(rest, "?.") || hasPrefix(rest, "!(")
 	return operator && end > 0 && oddities(value)*3 <= len(value)

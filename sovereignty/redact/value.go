@@ -77,7 +77,8 @@ func (s *scanner) readQuoted(a assignment) int {
 	}
 	end := closingQuote(line, open)
 	start := open + 1 + schemeLen(line[open+1:end])
-	if !s.isSecretLiteral(a, line[start:end]) {
+	isTag := a.syntax == syntaxProse && q[0] == '`' && hasPrefix(line[lower.skip(line[:end], start):], `:"`) // of a Go field
+	if isTag || !s.isSecretLiteral(a, line[start:end]) {
 		return 0
 	}
 	s.add(start, end, named)
@@ -86,7 +87,7 @@ func (s *scanner) readQuoted(a assignment) int {
 
 // isSecretLiteral judges a value that is known to be data and not code.
 func (s *scanner) isSecretLiteral(a assignment, value []byte) bool {
-	const minToken = 6
+	const minToken, minSentence = 6, 8
 	shape := shapeOf(value)
 	data := a.quoted && a.syntax == syntaxColon || a.isEnv() || a.syntax == syntaxFlag || a.syntax == syntaxElement
 	switch {
@@ -94,6 +95,8 @@ func (s *scanner) isSecretLiteral(a assignment, value []byte) bool {
 		return shape == shapeRandom
 	case a.grade == possible || isWorkingDirectory(a, value) || isHarmless(a.grade, value):
 		return false
+	case s.scope != Everything && len(value) > maxName && namesSecret(upTo(value, maxName)) && bytes.Count(upTo(value, maxJudged), []byte(" ")) >= minSentence:
+		return false // a field's description
 	case a.syntax == syntaxProse:
 		return a.grade == certain && shape == shapeOpaque && digit.any(upTo(value, maxJudged))
 	case data && s.scope == Everything && (a.grade == certain || alnum.any(upTo(value, maxJudged))):
