@@ -125,7 +125,7 @@ var judged = []string{
 	"Location", "Draft", "Title", "Description", "Comment", "Default", "Examples",
 	"Always", "Ref", "Types", "Constant", "Enum", "Not", "AnyOf", "If", "Then",
 	"Required", "Properties", "PropertyNames", "AdditionalProperties", "MinProperties", "MaxProperties",
-	"Items2020", "MinItems", "MaxItems", "UniqueItems", "MinContains",
+	"Items2020", "MinItems", "MaxItems", "UniqueItems", "MinContains", "ContainsEval",
 	"MinLength", "MaxLength", "Pattern", "Format", "Minimum", "Maximum",
 }
 

@@ -2,6 +2,8 @@ package schemas
 
 import (
 	"bytes"
+	"hash/maphash"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
@@ -202,9 +204,35 @@ func (n *node) judgeString(s subject) verdict {
 	text := s.text()
 	format := jsonschema.Formats[n.Format]
 	return verdictOf(within(utf8.RuneCount(text), n.MinLength, n.MaxLength) &&
-		(n.Pattern == nil || n.Pattern.Match(text)) &&
+		(n.Pattern == nil || n.matches(text, s.asName)) &&
 		(format == nil || format(string(text))))
 }
+
+// matches remembers its verdicts on short names, which recur in every document
+// and would otherwise cost more than all the rest of the pass.
+func (n *node) matches(text []byte, isName bool) bool {
+	if !isName || len(text) > 32 {
+		return n.Pattern.Match(text)
+	}
+	slot := &seenNames[maphash.Bytes(nameSeed, text)%uint64(len(seenNames))]
+	seen := slot.Load()
+	if seen == nil || seen.node != n || seen.name != string(text) {
+		seen = &seenName{n, string(text), n.Pattern.Match(text)}
+		slot.Store(seen)
+	}
+	return seen.matches
+}
+
+type seenName struct {
+	node    *node
+	name    string
+	matches bool
+}
+
+var (
+	seenNames [1024]atomic.Pointer[seenName]
+	nameSeed  = maphash.MakeSeed()
+)
 
 // judgeNumber compares floats. Rounding can move a number onto a bound but
 // never across it, so only a tie that may have been rounded is in doubt.

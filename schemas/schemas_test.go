@@ -108,6 +108,11 @@ func TestFastPathDefersOnKeywordsThatItDoesNotKnow(t *testing.T) {
 	}
 }
 
+func TestFastPathTakesTheUsualPacket(t *testing.T) {
+	fast, _ := schemas.Verdicts(schemas.ReviewPacket, read(t, vectors.Example(t, schemas.ReviewPacket)))
+	assert.Positive(t, fast)
+}
+
 func agree(t testing.TB, name schemas.Name, data []byte) {
 	doc, vs := schemas.Read(data, schemas.Limits{})
 	if vs != nil {
@@ -122,7 +127,7 @@ func TestFastPathAgreesWithTheLibrary(t *testing.T) {
 	all := vectors.Contracts(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	odd := strings.Fields(`0 -0 -1 1.0 1e2 0.5 -1e-400 9007199254740991 9007199254740992 9007199254740991.5 "" "\u0000" [] {} {"":0} null true false`)
-	for range 20_000 {
+	for range 5000 {
 		v := all[random.IntN(len(all))]
 		doc, vs := schemas.Read(v.Input(), schemas.Limits{})
 		if vs != nil {

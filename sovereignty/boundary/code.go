@@ -27,9 +27,18 @@ var licenceFile = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // isBoilerplateFile reports whether a file is one that most projects share.
-func isBoilerplateFile(path string) bool {
+// A notice.txt may be somebody's resignation, so a licence must also read as one.
+func isBoilerplateFile(path string, text []byte) bool {
 	name := strings.ToLower(filepath.Base(path))
-	return slices.Contains(sharedFiles, name) || licenceFile().MatchString(name)
+	if !licenceFile().MatchString(name) {
+		return slices.Contains(sharedFiles, name)
+	}
+	head := strings.ToLower(string(text[:min(len(text), 4<<10)]))
+	return containsAny(head, "copyright", "public domain", "contributor covenant") && containsAny(head, "license", "licence", "software", "redistribut", "community")
+}
+
+func containsAny(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // boilerplate returns the bytes that unrelated code shares: legal notices,
@@ -83,8 +92,7 @@ func (n *notice) takes(line []byte) bool {
 		return false
 	}
 	if *n > 0 || hasAnyPrefix(string(text), noticeOpenings...) {
-		lower := strings.ToLower(string(text))
-		if slices.ContainsFunc(legalWords, func(word string) bool { return strings.Contains(lower, word) }) {
+		if containsAny(strings.ToLower(string(text)), legalWords...) {
 			*n = 3
 			return true
 		}
@@ -104,8 +112,11 @@ func isImport(line []byte) bool {
 	return len(line) <= 200 && (hasAnyPrefix(text, "import ", "import(", "#include", "#import", "//go:build", "// +build", "pub use ", "extern crate ") ||
 		strings.HasPrefix(text, "from ") && strings.Contains(text, " import ") ||
 		hasAnyPrefix(text, "use ", "using ") && (strings.HasSuffix(text, ";") || strings.HasSuffix(text, "::{")) ||
-		hasAnyPrefix(text, "const ", "var ") && strings.Contains(text, "= require("))
+		hasAnyPrefix(text, "const ", "var ") && strings.Contains(text, "= require(")) && !sentence().MatchString(text)
 }
+
+// No import has six plain words in a row.
+var sentence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`( \pL+){6}`) })
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })

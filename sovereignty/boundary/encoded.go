@@ -194,7 +194,8 @@ func looksRandom(run []byte) bool {
 			digits++
 		}
 	}
-	return upper*5 > len(run) && lower > 0 && digits > 0
+	// Random bytes give 16% digits; sparse ones give mostly As.
+	return lower > 0 && (upper*5 > len(run) && digits*20 > len(run) || upper*2 > len(run) && digits > 0)
 }
 
 // percentParts yields each word of a text that has %XX escapes.

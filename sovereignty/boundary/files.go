@@ -1,78 +1,14 @@
 package boundary
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
-
-// UnindexedError names private files whose text cannot be indexed, so that a
-// quote from them would pass unseen.
-type UnindexedError struct{ Files []string }
-
-func (e *UnindexedError) Error() string {
-	return "the text of PDF and Office files cannot be indexed: " + strings.Join(e.Files, ", ")
-}
-
-var officeExtensions = strings.Fields(".pdf .doc .docx .docm .xls .xlsx .xlsm .xlsb .ppt .pptx .pptm .odt .ods .odp .pages .numbers")
-
-// ReadSource returns a private file's text as the index reads it: decompressed
-// if it is gzip or zstd, and decoded if it has a byte order mark. A PDF or
-// Office file gives an [*UnindexedError].
-func ReadSource(path string) ([]byte, error) { return readSource(path, DefaultMaxIndexBytes) }
-
-func readSource(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	var data []byte
-	if err = errTooLarge; info.Size() <= limit {
-		data, err = readAtMost(file, info.Size(), limit)
-	}
-	if encoding := compression(data); encoding != "" && err == nil {
-		if plain, broken := decompress(encoding, data, limit); broken == nil || errors.Is(broken, errTooLarge) {
-			data, err = plain, broken
-		}
-	}
-	switch {
-	case errors.Is(err, errTooLarge):
-		return nil, fmt.Errorf("%s is larger than the index's limit of %d bytes", path, limit)
-	case err != nil:
-		return nil, err
-	case isPDF(data), isOffice(data), slices.Contains(officeExtensions, strings.ToLower(filepath.Ext(path))) && len(data) > 0:
-		return nil, &UnindexedError{[]string{path}}
-	}
-	return withoutBOM(data), nil
-}
-
-func isOffice(data []byte) bool {
-	return bytes.HasPrefix(data, []byte("PK\x03\x04")) && bytes.Contains(data[:min(len(data), 64)], []byte("[Content_Types].xml"))
-}
-
-// readAtMost reads everything, with room for the expected size.
-func readAtMost(r io.Reader, expected, limit int64) ([]byte, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, min(max(expected, 0), limit)+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(r, limit+1)); err != nil {
-		return buffer.Bytes(), err
-	}
-	if int64(buffer.Len()) > limit {
-		return nil, errTooLarge
-	}
-	return buffer.Bytes(), nil
-}
 
 // A role is how the user named a path.
 type role int
@@ -173,9 +109,8 @@ func (x *Index) addFile(path string, as role) error {
 	switch {
 	case unindexed && as == publicText, as == inFolder && errors.Is(err, fs.ErrNotExist):
 		return nil
-	case unindexed && x.config.AllowUnindexed:
-		x.config.Log.Warn("not indexed, so a quote from it will pass", "file", path)
-		return nil
+	case unindexed:
+		return x.cannotIndex(path, true)
 	case err != nil:
 		return err
 	case as == publicText:
@@ -183,5 +118,5 @@ func (x *Index) addFile(path string, as role) error {
 	case as == valueList:
 		return x.add(analyseValues(path, text), true)
 	}
-	return x.add(x.analyse(path, text, as == byItself), true)
+	return x.addContents(path, text, as == byItself, 0)
 }

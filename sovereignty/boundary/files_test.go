@@ -1,6 +1,8 @@
 package boundary_test
 
 import (
+	"archive/zip"
+	"bytes"
 	"compress/gzip"
 	"os"
 	"path/filepath"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	sov "github.com/sovereignty-go/protocol/sovereignty"
@@ -21,6 +24,30 @@ func TestFilesAsSaved(t *testing.T) {
 	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n\r\n")))
 	for name, saved := range map[string]string{"bom.txt": "\ufeff" + text, "utf16.txt": utf16, "old.log.gz": packed(gzip.NewWriter, text)} {
 		assert.Equal(t, sov.ClassRaw, classOf(t, private(t, map[string]string{name: saved}), text), name)
+	}
+}
+
+func TestTextInsideOtherFiles(t *testing.T) {
+	text := prose(1, 30, "aéñoßcdef")
+	western := must(charmap.Windows1252.NewEncoder().String(prose(2, 30, latin+"é")))
+	var archive bytes.Buffer
+	zipped := zip.NewWriter(&archive)
+	must(must(zipped.Create("in/a.txt")).Write([]byte(text)))
+	require.NoError(t, zipped.Close())
+	for name, saved := range map[string]string{"a.zip": archive.String(), "a.eml": "Subject: a\r\n\r\n" + b64(text), "notice.txt": text} {
+		assert.Equal(t, sov.ClassRaw, classOf(t, private(t, map[string]string{name: saved}), text), name)
+	}
+	assert.Equal(t, sov.ClassRaw, classOf(t, private(t, map[string]string{"a.txt": western}), prose(2, 30, latin+"é")))
+
+	cyrillic := filepath.Join(folder(t, map[string]string{"a.txt": must(charmap.Windows1251.NewEncoder().String(prose(1, 9, "абвгд")))}), "a.txt")
+	_, err := boundary.Open(boundary.Config{Private: []string{cyrillic}})
+	assert.ErrorContains(t, err, "not UTF-8")
+}
+
+func TestRecordsWithNoName(t *testing.T) {
+	for _, table := range []string{"name,mail\nAda Vell of Leeds,ada@example.org\nBo Hale of York,see bo@example.org or call\n", `[{"a":"ada@example.org"},{"note":"ask\nbo@example.org now"}]`} {
+		index := private(t, map[string]string{"-": table})
+		assert.Len(t, index.Find([]byte("bo@example.org, then ada@example.org")), 2, table)
 	}
 }
 

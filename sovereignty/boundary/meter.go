@@ -117,7 +117,7 @@ func (m *Meter) Evidence() sovereignty.Evidence {
 // includes what earlier requests sent of the same sources.
 func (m *Meter) count(req *request, f finding) tally {
 	one := tally{
-		digests: []sovereignty.Digest{m.digest(req.envelope, req.wire)},
+		digests: []sovereignty.Digest{m.digest(req.routine, req.envelope, req.wire)},
 		bytes:   int64(len(req.wire)), unread: f.unread, longest: f.longest, values: f.values,
 		matched: len(f.sources) > 0, carried: f.carried,
 	}

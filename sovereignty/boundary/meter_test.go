@@ -7,9 +7,11 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
+	"html"
 	"io"
 	"math/rand/v2"
 	"mime/multipart"
+	"mime/quotedprintable"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -79,6 +81,10 @@ func TestExposureTable(t *testing.T) {
 	zstdOf := func(w io.Writer) *zstd.Encoder { return must(zstd.NewWriter(w)) }
 	flateOf := func(w io.Writer) *flate.Writer { return must(flate.NewWriter(w, 5)) }
 	wrapped := regexp.MustCompile(".{76}").ReplaceAllString(b64(file), "$0\r\n")
+	var parts []any
+	for line := range strings.Lines(file) {
+		parts = append(parts, map[string]string{"type": "text", "text": line})
+	}
 	type requests = []*http.Request
 
 	for want, rows := range map[sov.Class]map[string]requests{
@@ -88,6 +94,11 @@ func TestExposureTable(t *testing.T) {
 			"Chinese escapes":     {post(ascii(chat(chinese)))},
 			"tab line numbers":    {post(chat(numbered(file, "%6d\t")))},
 			"arrow line numbers":  {post(ascii(chat(numbered(file, "%6d→"))))},
+			"grep -r":             {post(chat("My Notes/a.txt:" + strings.ReplaceAll(file, "\n", "\nMy Notes/a.txt:")))},
+			"a text part a line":  {post(chat(parts))},
+			"HTML-escaped":        {post(chat(html.EscapeString(file)))},
+			"Python bytes":        {post(chat(regexp.MustCompile("..").ReplaceAllString(hex.EncodeToString([]byte(russian)), `\x$0`)))},
+			"quoted-printable":    {post(chat(packed(quotedprintable.NewWriter, strings.ReplaceAll(russian, " \n", "\n"))))},
 			"diff":                {post(chat("+" + strings.ReplaceAll(file, "\n", "\n+")))},
 			"CRLF and indents":    {post(chat(strings.ToUpper(strings.ReplaceAll(file, "\n", "\r\n\t"))))},
 			"tool-call arguments": {post(chat(quote(map[string]string{"content": numbered(file, "%d|")})))},
@@ -124,13 +135,14 @@ func TestExposureTable(t *testing.T) {
 			"with a date and a sum": {post(chat(summary + " 2026-03-04 10:00:00 sha256:" + hex.EncodeToString([]byte(noise(32))) + " h1:" + b64(noise(32))))},
 		},
 		sov.ClassUnknown: {
-			"summary and an image":   {post(chat([]any{summary, image("data:image/png;base64," + b64(png))}))},
-			"summary and a PDF":      {post(chat(summary)), upload("%PDF-1.4\n1 0 obj")},
-			"summary and a cipher":   {post(chat(summary + " " + b64(noise(300))))},
-			"summary and token ids":  {post(chat(summary)), post(`{"input":[[9906,1917]]}`)},
-			"summary and brotli":     {post(chat(summary)), post("abc", "Content-Encoding", "br")},
-			"summary, gzip and more": {post(packed(zlib.NewWriter, chat(summary))+"more", "Content-Encoding", "deflate")},
-			"unrelated text":         {post(chat(prose(9, 50, latin)))},
+			"summary and an image":       {post(chat([]any{summary, image("data:image/png;base64," + b64(png))}))},
+			"summary and a linked image": {post(chat([]any{summary, image("https://example.org/a.png")}))},
+			"summary and a PDF":          {post(chat(summary)), upload("%PDF-1.4\n1 0 obj")},
+			"summary and a cipher":       {post(chat(summary + " " + b64(noise(300))))},
+			"summary and token ids":      {post(chat(summary)), post(`{"input":[[9906,1917]]}`)},
+			"summary and brotli":         {post(chat(summary)), post("abc", "Content-Encoding", "br")},
+			"summary, gzip and more":     {post(packed(zlib.NewWriter, chat(summary))+"more", "Content-Encoding", "deflate")},
+			"unrelated text":             {post(chat(prose(9, 50, latin)))},
 		},
 		sov.ClassNone: {"no request": nil, "empty bodies": {get("weather"), post("")}},
 	} {

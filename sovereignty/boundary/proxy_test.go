@@ -109,6 +109,39 @@ func TestInnocentRequestsArriveByteForByte(t *testing.T) {
 	assert.Equal(t, zipped, sent)
 }
 
+func TestRequestsStayValidForTheProvider(t *testing.T) {
+	index := private(t, map[string]string{
+		"notes.txt":  secretFile,
+		"setup.json": `["gpt-4o-mini-2024","application/json; charset=utf-8","toolu_01A09q90qw","1234567890"]`,
+	})
+	require.NoError(t, index.AddValues("names", "Max"))
+	key := fakesecret.Expand("«ghp_:36»")
+	thought := func(text string) any {
+		return map[string]string{"type": "thinking", "thinking": text, "signature": "c2ln"}
+	}
+	for _, body := range []string{
+		`{"model":"gpt-4o-mini-2024","max_tokens":9,"seed":1234567890,"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"toolu_01A09q90qw"}]}],` +
+			`"tools":[{"input_schema":{"required":["max"],"properties":{"max":{},"token":{"type":"string","enum":["USDC"]}}}}],` +
+			`"mcp_servers":[{"authorization_token":"` + key + `"}]}`,
+		chat([]any{thought("use " + key), image("https://example.org/a.png?X-Amz-Signature=" + key[4:])}),
+		chat("/Users/Ann/Projects/MyApp2/" + strings.Repeat("SomeModule/UIKit/HTTPClient/V2/APIModels", 6)),
+	} {
+		sent, _ := through(t, index, boundary.Transport{}, post(body, "Content-Type", "application/json; charset=utf-8"))
+		assert.Equal(t, body, sent)
+	}
+	note := map[string]string{"type": "text", "text": boundary.Note}
+	call := func(input any) string { return chat([]any{map[string]any{"type": "tool_use", "input": input}}) }
+	for body, want := range map[string]string{
+		chat([]any{thought(secretFile)}):                         chat([]any{note}),
+		call(map[string]string{"type": "a", "id": "1234567890"}): call(map[string]string{"type": "a", "id": boundary.Note}),
+		chat("Max, or else max?"):                                chat(boundary.Note + ", or else [withheld]?"),
+		chat(`{"password": 90817263}`):                           chat(`{"password": "[REDACTED:credential]"}`),
+	} {
+		sent, _ := through(t, index, boundary.Transport{}, post(body))
+		assert.JSONEq(t, want, sent)
+	}
+}
+
 func TestModes(t *testing.T) {
 	index := private(t, sources)
 	sent, record := through(t, index, boundary.Transport{OnMatch: boundary.RecordOnly}, post(chat(secretFile)))
@@ -131,7 +164,7 @@ func TestRefusals(t *testing.T) {
 	index := private(t, sources)
 	for code, requests := range map[string][]*http.Request{
 		boundary.RefusedPrivate:   {get(secretFile), post(secretFile), upload(secretFile), post("{}", "X-Note", b64(secretFile))},
-		boundary.RefusedUnread:    {post(`{"input":[1,2]}`), upload(png), post("x", "Content-Encoding", "br")},
+		boundary.RefusedUnread:    {post(`{"input":[1,2]}`), post(`{"images":["` + b64(png) + `"]}`), upload(png), post("x", "Content-Encoding", "br")},
 		boundary.RefusedAmbiguous: {post(`{"a":1,"a":2}`)},
 		boundary.RefusedUpgrade:   {post("", "Upgrade", "websocket")},
 	} {

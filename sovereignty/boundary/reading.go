@@ -17,10 +17,11 @@ const maxLayers = 6
 // A reading gathers what one request shares with the index. It holds the
 // index's read lock until finish.
 type reading struct {
-	index   *Index
-	summary *summary
-	budget  int64 // how many more bytes may be decompressed
-	binary  bool  // the bytes being read are not text
+	index    *Index
+	summary  *summary
+	budget   int64 // how many more bytes may be decompressed
+	runsOnly bool
+	binary   bool // the bytes being read are not text
 
 	runs    []overlap.Run
 	values  map[int]value   // by number; a symbolValue's is below zero
@@ -119,16 +120,15 @@ var views = sync.Pool{New: func() any { return new(letters.View) }}
 func (r *reading) quotes(text []byte) (hits []hit) {
 	view := views.Get().(*letters.View)
 	defer views.Put(view)
-	defer view.Read(nil, false) // let go of the text
-	for _, unnumbered := range []bool{false, true} {
-		view.Read(text, unnumbered)
+	defer view.Read(nil) // let go of the text
+	view.Read(text)
+	for again := true; again; again = !r.binary && view.DropPrefixes() {
 		r.carried = r.carried || r.summary.in(view.Letters)
-		hits = r.findValues(r.findRuns(hits, view), view, text)
-		if !view.Numbered || r.binary {
-			break
+		if hits = r.findRuns(hits, view); !r.runsOnly {
+			hits = r.findValues(hits, view, text)
 		}
 	}
-	if len(r.index.symbols) > 0 && !r.binary {
+	if len(r.index.symbols) > 0 && !r.binary && !r.runsOnly {
 		hits = r.findSymbols(hits, text)
 	}
 	return hits
@@ -236,12 +236,14 @@ func (r *reading) hit(view *letters.View, at overlap.Range, s *source) hit {
 	return hit{start: start, end: end, source: s}
 }
 
-// merge sorts hits, and joins those that overlap or lie within gap bytes.
+// merge sorts hits, and joins those that overlap. It also joins two passages
+// that lie within gap bytes, but not two short values.
 func merge(hits []hit, gap int) []hit {
 	slices.SortFunc(hits, func(a, b hit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
 	var merged []hit
 	for _, h := range hits {
-		if last := len(merged) - 1; last >= 0 && h.start <= merged[last].end+gap {
+		if last := len(merged) - 1; last >= 0 && (h.start <= merged[last].end ||
+			h.start <= merged[last].end+gap && min(h.end-h.start, merged[last].end-merged[last].start) >= DefaultMinMatch) {
 			m := &merged[last]
 			m.end, m.source, m.encoded = max(m.end, h.end), cmp.Or(m.source, h.source), m.encoded || h.encoded
 		} else {

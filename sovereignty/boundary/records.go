@@ -3,6 +3,8 @@ package boundary
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"sync"
@@ -27,15 +29,39 @@ func recordValues(extension string, text []byte, yield func([]byte)) {
 			yield(value)
 		}
 	}
-	switch extension {
-	case ".csv", ".tsv":
-		csvValues(text, consider)
-	case ".json", ".jsonl", ".ndjson":
-		jsonValues(text, consider)
+	cell := func(value []byte) {
+		if consider(value); bytes.IndexByte(value, '@') > 0 && bytes.IndexByte(value, ' ') > 0 {
+			for _, address := range emailPattern().FindAll(letters.Unescape(value), -1) {
+				consider(address)
+			}
+		}
+	}
+	// Standard input has no name to go by.
+	unnamed := extension == "" || extension == ".txt"
+	first := bytes.TrimSpace(text[:min(len(text), 64)])
+	switch {
+	case slices.Contains([]string{".json", ".jsonl", ".ndjson", ".ipynb"}, extension), unnamed && len(first) > 0 && (first[0] == '{' || first[0] == '['):
+		jsonValues(text, cell)
+	case extension == ".csv", extension == ".tsv", unnamed && isTable(text):
+		csvValues(text, cell)
 	}
 }
 
-func csvValues(text []byte, yield func([]byte)) {
+var emailPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w.+-]+@[\w-]+(\.[\w-]+)+`) })
+
+// isTable reports whether a text's first rows all have the same number of columns.
+func isTable(text []byte) bool {
+	reader := newCSVReader(text)
+	reader.FieldsPerRecord = 0
+	for rows := range 20 {
+		if record, err := reader.Read(); err != nil || len(record) < 2 {
+			return errors.Is(err, io.EOF) && rows >= 2
+		}
+	}
+	return true
+}
+
+func newCSVReader(text []byte) *csv.Reader {
 	head := text[:min(len(text), 16<<10)]
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.LazyQuotes, reader.FieldsPerRecord, reader.ReuseRecord = true, -1, true
@@ -47,6 +73,11 @@ func csvValues(text []byte, yield func([]byte)) {
 		}
 		return lead
 	})
+	return reader
+}
+
+func csvValues(text []byte, yield func([]byte)) {
+	reader := newCSVReader(text)
 	var value []byte
 	for {
 		record, err := reader.Read()

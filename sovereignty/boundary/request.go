@@ -18,15 +18,21 @@ import (
 	"github.com/sovereignty-go/protocol/internal/strictjson"
 )
 
-const maxJSONDepth = 1000
+// A request has a size limit of its own.
+var jsonLimits = strictjson.Limits{MaxBytes: 1<<31 - 1, MaxDepth: 1000}
 
 // keyHeaders carry the client's own API key, which is for the upstream to see.
 var keyHeaders = []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"}
 
+// routineHeaders are written by the client's library. A private file that names
+// a media type or an SDK must not stop every request, so only runs match there.
+var routineHeaders = []string{"Accept", "Content-", "User-Agent", "Anthropic-", "Openai-", "X-Stainless-"}
+
 // A request is an outgoing request with its body in memory.
 type request struct {
 	method, scheme string
-	envelope       []byte // its method, URL and headers, as text
+	envelope       []byte // its URL and the client's own headers, as text
+	routine        []byte // its method, host and standard headers
 	contentType    string
 	wire           []byte // the body as it would be sent
 	plain          []byte // the body without its content encoding
@@ -38,10 +44,15 @@ type request struct {
 // newRequest reads and closes a request's body.
 func newRequest(req *http.Request, limit int64) (*request, error) {
 	r := &request{method: cmp.Or(req.Method, http.MethodGet), scheme: req.URL.Scheme, contentType: req.Header.Get("Content-Type")}
-	r.envelope = fmt.Appendf(nil, "%s %s\n%s\n", r.method, req.URL, req.Host)
+	r.envelope = fmt.Appendf(nil, "%s\n%s\n", req.URL.User, req.URL.RequestURI())
+	r.routine = fmt.Appendf(nil, "%s %s\n%s\n", r.method, req.URL.Host, req.Host)
 	for _, name := range slices.Sorted(maps.Keys(req.Header)) {
-		if !slices.Contains(keyHeaders, http.CanonicalHeaderKey(name)) {
-			r.envelope = fmt.Appendf(r.envelope, "%s: %s\n", name, strings.Join(req.Header[name], "\n"))
+		text, canonical := &r.envelope, http.CanonicalHeaderKey(name)
+		if hasAnyPrefix(canonical, routineHeaders...) {
+			text = &r.routine
+		}
+		if !slices.Contains(keyHeaders, canonical) {
+			*text = fmt.Appendf(*text, "%s: %s\n", name, strings.Join(req.Header[name], "\n"))
 		}
 	}
 	var body []byte
@@ -83,14 +94,13 @@ func (r *request) setBody(wire []byte, encodings string, limit int64) error {
 // parse sets doc if the body is JSON. Agents that cut a string in the middle of
 // an emoji send lone surrogates, so those are replaced in what is read.
 func (r *request) parse() {
-	limits := strictjson.Limits{MaxBytes: 1<<31 - 1, MaxDepth: maxJSONDepth}
 	var err error
-	if r.doc, err = strictjson.Parse(r.plain, limits); err == nil || r.opaque {
+	if r.doc, err = strictjson.Parse(r.plain, jsonLimits); err == nil || r.opaque {
 		return
 	}
 	mended, err := jsontext.AppendFormat(nil, r.plain, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err == nil && isText(r.plain) {
-		if r.doc, err = strictjson.Parse(mended, limits); err == nil {
+		if r.doc, err = strictjson.Parse(mended, jsonLimits); err == nil {
 			r.plain = mended
 		}
 		r.repeats = err != nil
@@ -119,6 +129,9 @@ func (x *Index) read(req *request, declared *summary) finding {
 	fixed := func(quoted *source, unread bool) {
 		f.fixedQuote, f.fixedUnread = f.fixedQuote || quoted != nil, f.fixedUnread || unread
 	}
+	f.runsOnly = true
+	fixed(outcome(f.text(req.routine, 0)))
+	f.runsOnly = false
 	fixed(outcome(f.text(req.envelope, 0)))
 	kind, parameters, _ := mime.ParseMediaType(req.contentType)
 	switch {
@@ -128,7 +141,9 @@ func (x *Index) read(req *request, declared *summary) finding {
 		quoted, _ := outcome(f.quotes(req.plain))
 		fixed(quoted, true)
 	case req.doc.Exists():
-		f.hits = f.text(withoutNotes(req.plain), 0)
+		said, referenced := whatIsSaid(req.plain, req.doc)
+		f.hits = f.text(said, 0)
+		f.unread += int64(referenced) // it leaves by no route of ours, so it is counted and not stopped
 		if size := tokenIDs(req.doc); size > 0 {
 			f.unread += int64(size)
 			fixed(nil, true)
@@ -157,17 +172,4 @@ func (r *reading) parts(body []byte, boundary string, found func(*source, bool))
 			return false
 		}
 	}
-}
-
-// tokenIDs returns the size of a prompt that is given as token ids, which only
-// the model's own tokenizer could read.
-func tokenIDs(doc strictjson.Value) (size int) {
-	for _, name := range []string{"input", "prompt", "prompt_token_ids", "input_ids", "tokens", "context"} {
-		for item := range doc.Get(name).Children() {
-			if item.Parent().Kind() == strictjson.Array && (item.Kind() == strictjson.Number || item.Kind() == strictjson.Array && item.Len() > 0) {
-				size += len(item.Raw())
-			}
-		}
-	}
-	return size
 }

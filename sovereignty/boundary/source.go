@@ -23,7 +23,7 @@ type analysis struct {
 	values  func(add func(text []byte, kind valueKind))
 }
 
-var credentials = redact.New(redact.Options{Scope: redact.Credentials, MaxBytes: 1<<31 - 1, MaxDepth: maxJSONDepth})
+var credentials = redact.New(redact.Options{Scope: redact.Credentials, MaxBytes: jsonLimits.MaxBytes, MaxDepth: jsonLimits.MaxDepth})
 
 // analyse applies the rules for a text's kind. A text that the user gave by
 // itself, and not as one of a folder's files, is held to stricter ones.
@@ -47,8 +47,9 @@ func (x *Index) analyse(name string, text []byte, alone bool) analysis {
 	}()
 
 	var skipped []overlap.Range
+	shared := !alone && isBoilerplateFile(name, text)
 	switch {
-	case !alone && isBoilerplateFile(name):
+	case shared:
 		skipped = []overlap.Range{{End: len(text)}}
 	case code:
 		if skipped = boilerplate(text, false); x.config.MinMatch == 0 {
@@ -74,7 +75,7 @@ func (x *Index) analyse(name string, text []byte, alone bool) analysis {
 		if whole != nil {
 			add(whole, wholeSource)
 		}
-		if alone || !isBoilerplateFile(name) {
+		if !shared {
 			recordValues(extension, text, func(v []byte) { add(v, recordValue) })
 		}
 	}
@@ -128,7 +129,8 @@ func isStandIn(secret []byte, code bool) bool {
 }
 
 var standIns = strings.Fields("password passwd pass pwd secret token key apikey test example changeme none null true false value string foo bar abc xxx " +
-	"admin root user username guest default required optional redacted read write inherit yes no on off")
+	"admin root user username guest default required optional redacted read write inherit yes no on off " +
+	"local localhost dev development production postgres mysql redis")
 
 func analyseValues(name string, text []byte) analysis {
 	return analysis{name: name, size: len(text), digest: sha256.Sum256(text), values: func(add func([]byte, valueKind)) {

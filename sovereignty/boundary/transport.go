@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/sovereignty-go/protocol/sovereignty"
-	"github.com/sovereignty-go/protocol/sovereignty/redact"
 )
 
 // OnMatch says what a [Transport] does with a request that quotes a private
@@ -215,30 +214,4 @@ func (p *passage) event(start time.Time, refused bool) sovereignty.GuardrailEven
 		event.Status, event.InterventionType = sovereignty.GuardrailPassed, sovereignty.InterventionNone
 	}
 	return event
-}
-
-type maskedBody struct {
-	body  []byte
-	count int
-}
-
-var knownFormats = redact.New(redact.Options{Scope: redact.KnownFormats})
-
-func (r *request) mask() (maskedBody, error) {
-	cannot := &Refusal{RefusedCredential, "the request holds a credential that cannot be masked. Remove it"}
-	switch {
-	case r.doc.Exists():
-		body, findings, err := credentials.Mask(r.plain)
-		if err != nil {
-			return maskedBody{}, cannot
-		}
-		return maskedBody{body, len(findings)}, nil
-	case isText(r.plain):
-		if count := len(credentials.Find(r.plain)); count > 0 {
-			return maskedBody{[]byte(credentials.Text(string(r.plain))), count}, nil
-		}
-	case len(knownFormats.Find(r.plain)) > 0:
-		return maskedBody{}, cannot
-	}
-	return maskedBody{}, nil
 }

@@ -1,7 +1,6 @@
 package boundary
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"iter"
@@ -21,16 +20,6 @@ const shortNote = "[withheld]"
 
 // What lies between two matches this close is most likely private too.
 const withholdGap = 80
-
-// withoutNotes blanks our own notes, which a private log of a conversation may hold.
-func withoutNotes(body []byte) []byte {
-	for _, note := range []string{Note, shortNote} {
-		if bytes.Contains(body, []byte(note)) {
-			body = bytes.ReplaceAll(body, []byte(note), bytes.Repeat([]byte{' '}, len(note)))
-		}
-	}
-	return body
-}
 
 // A leaf is a string, number or member name that hits overlap. They are cut to
 // its bounds, without its quotes.
@@ -80,24 +69,11 @@ func leaves(doc strictjson.Value, hits []hit) iter.Seq[leaf] {
 	}
 }
 
-// isSealed reports whether a leaf is one of the provider's own encrypted
-// records, which a client must send back as it came.
-func (l leaf) isSealed() bool {
-	name, kind := string(l.Name()), l.Parent().Get("type").Str()
-	switch name {
-	case "signature":
-		return kind == "thinking" || kind == "reasoning.text"
-	case "data":
-		return kind == "redacted_thinking" || kind == "reasoning.encrypted"
-	}
-	return slices.Contains([]string{"encrypted_content", "encrypted_index", "thought_signature", "thoughtSignature"}, name)
-}
-
 // offending returns the leaves that may not be sent.
 func offending(doc strictjson.Value, hits []hit, allowUnread bool) (found []leaf) {
 	hits = slices.DeleteFunc(slices.Clone(hits), func(h hit) bool { return allowUnread && h.unread() })
 	for l := range leaves(doc, merge(hits, 0)) {
-		if quoted, _ := outcome(l.hits); quoted != nil || l.isName || !l.isSealed() {
+		if quoted, _ := outcome(l.hits); quoted != nil || l.isName || !isSealed(l.Value) {
 			found = append(found, l)
 		}
 	}
@@ -113,37 +89,41 @@ type edit struct {
 func withhold(body []byte, found []leaf) (changed []byte, notes int) {
 	var edits []edit
 	for _, l := range found {
-		name := string(l.Name())
-		switch {
+		encoded := slices.ContainsFunc(l.hits, func(h hit) bool { return h.encoded })
+		switch part, text := partToReplace(l.Value, encoded); {
 		case l.isName:
 			edits = append(edits, edit{l.NameOffset(), l.NameOffset() + len(l.RawName()), fmt.Appendf(nil, `"%s %d"`, shortNote, l.Index())})
-		case (name == "role" || name == "type") && len(l.Raw()) <= 32 && len(found) > 1:
-			// These words give a request its shape, and a run passes over them only by the way.
+		case part.Exists():
+			edits = append(edits, replace(part, text))
+		case encoded && mustBeData(l.Value):
+			// A note here would be refused by the provider. Left alone, it is refused by us, with advice.
 		default:
 			edits = append(edits, l.edit(body))
 		}
 	}
-	// An attachment's edit covers any others inside it.
+	return apply(body, edits)
+}
+
+// apply makes the edits. One that covers others takes their place.
+func apply(body []byte, edits []edit) (changed []byte, made int) {
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
 	at := 0
 	for _, e := range edits {
 		if e.start >= at {
 			changed, at = append(append(changed, body[at:e.start]...), e.text...), e.end
-			notes++
+			made++
 		}
 	}
-	return append(changed, body[at:]...), notes
+	return append(changed, body[at:]...), made
+}
+
+func replace(v strictjson.Value, text string) edit {
+	return edit{v.Offset(), v.Offset() + len(v.Raw()), []byte(text)}
 }
 
 func (l leaf) edit(body []byte) edit {
-	replace := func(v strictjson.Value, text string) edit {
-		return edit{v.Offset(), v.Offset() + len(v.Raw()), []byte(text)}
-	}
 	if l.Kind() == strictjson.Number {
 		return replace(l.Value, `"`+shortNote+`"`)
-	}
-	if part, text := l.attachment(); part.Exists() {
-		return replace(part, text)
 	}
 	var quoted []byte
 	at, note := l.Offset(), Note
@@ -154,10 +134,9 @@ func (l leaf) edit(body []byte) edit {
 	quoted = append(quoted, body[at:l.Offset()+len(l.Raw())]...)
 
 	// Tool-call arguments are JSON inside a string, and must stay JSON.
-	before := jsontext.Value(l.Text())
 	after, err := jsontext.AppendUnquote(nil, quoted)
-	switch kind := before.Kind(); {
-	case (kind == '{' || kind == '[') && before.IsValid() && (err != nil || !jsontext.Value(after).IsValid()):
+	switch {
+	case holdsJSON(l.Text()) && !holdsJSON(after):
 		return replace(l.Value, `"{\"withheld\":\"`+Note+`\"}"`)
 	case err != nil:
 		return replace(l.Value, `"`+Note+`"`)
@@ -165,22 +144,6 @@ func (l leaf) edit(body []byte) edit {
 	return replace(l.Value, string(quoted))
 }
 
-// attachment returns the content part whose data this leaf is, and a text part
-// in the same provider's form to take its place.
-func (l leaf) attachment() (part strictjson.Value, text string) {
-	if !slices.ContainsFunc(l.hits, func(h hit) bool { return h.encoded }) {
-		return part, ""
-	}
-	for depth, v := 0, l.Parent(); depth < 2 && v.Exists(); depth, v = depth+1, v.Parent() {
-		switch kind := v.Get("type").Str(); {
-		case v.Parent().Kind() != strictjson.Array:
-		case slices.Contains([]string{"image_url", "input_audio", "file", "image", "document"}, kind):
-			return v, `{"type":"text","text":"` + Note + `"}`
-		case kind == "input_image" || kind == "input_file":
-			return v, `{"type":"input_text","text":"` + Note + `"}`
-		case v.Get("inline_data").Exists() || v.Get("inlineData").Exists():
-			return v, `{"text":"` + Note + `"}`
-		}
-	}
-	return part, ""
+func holdsJSON(text jsontext.Value) bool {
+	return (text.Kind() == '{' || text.Kind() == '[') && text.IsValid()
 }

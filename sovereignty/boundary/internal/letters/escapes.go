@@ -1,31 +1,52 @@
 package letters
 
 import (
+	"bytes"
+	"html"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
 const escape = 0x1b
 
-// Next returns the character at text[i] and where it ends. Any run of
-// backslashes starts an escape, since each level of nesting doubles them.
+// Next returns the character at text[i] and where it ends. It undoes backslash
+// escapes, HTML character references, and quoted-printable outside ASCII.
 func Next(text []byte, i int) (r rune, end int) {
-	if text[i] != '\\' {
+	switch c := text[i]; {
+	case c == '\\':
+		r, end = unescape(text, i)
+		if utf16.IsSurrogate(r) && end < len(text) && text[end] == '\\' {
+			low, after := unescape(text, end)
+			if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
+				return pair, after
+			}
+		}
+	case c < utf8.RuneSelf:
+		r, end = rune(c), i+1
+	default:
 		r, size := utf8.DecodeRune(text[i:])
 		return r, i + size
 	}
-	r, end = unescape(text, i)
-	if utf16.IsSurrogate(r) && end < len(text) && text[end] == '\\' {
-		low, after := unescape(text, end)
-		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
-			return pair, after
+	for r == '&' { // each level of escaping adds an "amp;"
+		named, after := reference(text, end)
+		if after == end {
+			break
+		}
+		r, end = named, after
+	}
+	if r == '=' {
+		if wide, after := spelledBytes(text, end, quotedByte); after > end {
+			return wide, after
 		}
 	}
 	return r, end
 }
 
+// unescape takes any run of backslashes for one, since each level of nesting doubles them.
 func unescape(text []byte, i int) (rune, int) {
 	for i < len(text) {
+		digits := 0
 		switch c := text[i]; c {
 		case '\\':
 			i++
@@ -40,29 +61,89 @@ func unescape(text []byte, i int) (rune, int) {
 			return ' ', i + 1
 		case '/', '"':
 			return rune(c), i + 1
-		case 'u':
-			if r, ok := hex4(text[i+1:]); ok && r != '\\' {
-				return r, i + 5
-			} else if ok {
-				i += 5
-				continue
+		case 'x': // the bytes of UTF-8, or else one character of Latin-1
+			if wide, after := spelledBytes(text, i+1, escapedByte); after > i+1 {
+				return wide, after
 			}
+			digits = 2
+		case 'u':
+			digits = 4
+		case 'U':
+			digits = 8
 		}
-		break
+		r, ok := hexNumber(text[i+1:], digits)
+		if !ok {
+			break
+		}
+		if i += 1 + digits; r != '\\' {
+			return r, i
+		}
 	}
 	return '\\', i
 }
 
-func hex4(text []byte) (r rune, ok bool) {
-	if len(text) < 4 {
+// spelledBytes reads one multi-byte character whose bytes are written in hex,
+// from the first byte's digits. It returns start if there is none.
+func spelledBytes(text []byte, start int, introducer func([]byte) int) (rune, int) {
+	var spelled [utf8.UTFMax]byte
+	for n, i := 0, start; n < len(spelled); n++ {
+		b, ok := hexNumber(text[i:], 2)
+		if spelled[n], i = byte(b), i+2; !ok || b < utf8.RuneSelf {
+			break
+		}
+		if r, size := utf8.DecodeRune(spelled[:n+1]); size > 1 {
+			return r, i
+		}
+		skip := introducer(text[i:])
+		if i += skip; skip == 0 {
+			break
+		}
+	}
+	return 0, start
+}
+
+func escapedByte(text []byte) int {
+	if rest := bytes.TrimLeft(text[:min(len(text), 64)], `\`); len(rest) > 0 && rest[0] == 'x' && text[0] == '\\' {
+		return min(len(text), 64) - len(rest) + 1
+	}
+	return 0
+}
+
+// quotedByte allows for a soft line break in the middle of a character.
+func quotedByte(text []byte) int {
+	for _, form := range []string{"=\r\n=", "=\n=", `=\r\n=`, `=\n=`, "="} {
+		if bytes.HasPrefix(text, []byte(form)) {
+			return len(form)
+		}
+	}
+	return 0
+}
+
+// reference reads what follows an ampersand. It returns start if that is not a character reference.
+func reference(text []byte, start int) (rune, int) {
+	for i := start; i < min(len(text), start+10); i++ {
+		if c := text[i]; c == ';' {
+			plain := html.UnescapeString("&" + string(text[start:i+1]))
+			if r, size := utf8.DecodeRuneInString(plain); size == len(plain) { // else the name is not known
+				return r, i + 1
+			}
+			break
+		} else if ascii[c] <= needsThought && c != '#' {
+			break
+		}
+	}
+	return 0, start
+}
+
+func hexNumber(text []byte, digits int) (r rune, ok bool) {
+	if digits == 0 || len(text) < digits {
 		return 0, false
 	}
-	for _, c := range text[:4] {
+	for _, c := range text[:digits] {
 		digit, ok := Hex(c)
-		if !ok {
+		if r = r<<4 | rune(digit); !ok || r > unicode.MaxRune {
 			return 0, false
 		}
-		r = r<<4 | rune(digit)
 	}
 	return r, true
 }
@@ -99,48 +180,6 @@ func afterColour(text []byte, i int) int {
 				break
 			}
 		}
-	}
-	return i
-}
-
-// afterLineNumber skips what a file reader put at the start of a line: "12⇥",
-// "12→", "12|", "12: ", "L12:", or grep's "dir/file.go:12:". It returns start if
-// there is none.
-func afterLineNumber(text []byte, start int) int {
-	line := text[:min(len(text), start+300)]
-	i := start
-	for i < len(line) && (line[i] == ' ' || line[i] == '+' || line[i] == '-' || line[i] == '>') {
-		i++
-	}
-	if i < len(line) && line[i] == 'L' {
-		i++
-	}
-	if end := afterDigits(line, i); end > i {
-		if end == len(line) {
-			return end
-		}
-		switch r, _ := Next(line, end); r {
-		case '\t', '→', '|', '│', ':', '-', ' ', '\r', '\n':
-			return end
-		}
-	}
-	for path := false; i < len(line); i++ {
-		c := line[i]
-		if path && (c == ':' || c == '-') {
-			if end := afterDigits(line, i+1); end > i+1 && end < len(line) && line[end] == c {
-				return end
-			}
-		}
-		if path = path || c == '.'; ascii[c] <= needsThought && c != '.' && c != '/' && c != '_' && c != '-' {
-			break
-		}
-	}
-	return start
-}
-
-func afterDigits(line []byte, i int) int {
-	for i < len(line) && IsDigit(line[i]) {
-		i++
 	}
 	return i
 }

@@ -1,7 +1,7 @@
 // Package letters reduces text to what a reader takes from it: its letters and
 // digits, without case, accents, spacing or punctuation.
 //
-// Backslash escapes are undone in the same pass, at any depth of nesting, so
+// Escapes are undone in the same pass, at any depth of nesting, so
 // a text gives the same letters whether it stands alone, in a JSON string, or
 // in JSON inside a JSON string.
 package letters
@@ -20,23 +20,43 @@ import (
 // three, so a length is a weight. Bytes above 127 are hashes, not text.
 type View struct {
 	Letters []byte
-	// Numbered is set if some line after the first starts with a line number.
-	Numbered bool
 
-	text       []byte
-	unnumbered bool
-	starts     []int32 // where each letter starts in text; built on first use
+	text     []byte
+	prefixes [][2]int32 // the letters of each line's prefix
+	dropped  bool
+	starts   []int32 // where each letter starts in text; built on first use
 }
 
-// Read fills the view from a text, reusing its memory. With unnumbered set, one
-// line number is dropped from the start of each line.
-func (v *View) Read(text []byte, unnumbered bool) {
-	v.text, v.unnumbered, v.starts, v.Numbered = text, unnumbered, nil, false
-	v.Letters = v.fold(v.Letters[:0])
+// Read fills the view from a text, reusing its memory.
+func (v *View) Read(text []byte) {
+	*v = View{Letters: v.Letters[:0], text: text, prefixes: v.prefixes[:0]}
+	v.Letters = v.fold(v.Letters, true)
+}
+
+// DropPrefixes takes a line number or file name from the start of each line. It does
+// nothing, and returns false, unless a line after the first has one.
+func (v *View) DropPrefixes() bool {
+	if v.dropped || len(v.prefixes) == 0 || v.prefixes[len(v.prefixes)-1][0] == 0 && len(v.prefixes) == 1 {
+		return false
+	}
+	v.Letters, v.dropped = without(v.Letters, v.prefixes), true
+	if v.starts != nil {
+		v.starts = without(v.starts, v.prefixes)
+	}
+	return true
+}
+
+func without[T any](list []T, gaps [][2]int32) []T {
+	n, from := 0, int32(0)
+	for _, gap := range gaps {
+		n += copy(list[n:], list[from:gap[0]])
+		from = gap[1]
+	}
+	return list[:n+copy(list[n:], list[from:])]
 }
 
 // Append adds the letters of text to dst.
-func Append(dst, text []byte) []byte { return (&View{text: text}).fold(dst) }
+func Append(dst, text []byte) []byte { return (&View{text: text}).fold(dst, false) }
 
 const needsThought = 1 // in the ascii table; 0 is a byte to skip
 
@@ -47,33 +67,32 @@ var ascii = func() (table [256]byte) {
 			table[c] = byte(c)
 		case c >= 'A' && c <= 'Z':
 			table[c] = byte(c - 'A' + 'a')
-		case c == '\\', c == '\n', c == escape, c >= utf8.RuneSelf:
+		case c == '\\', c == '\n', c == escape, c == '&', c == '=', c >= utf8.RuneSelf:
 			table[c] = needsThought
 		}
 	}
 	return table
 }()
 
-func (v *View) fold(out []byte) []byte {
-	text, i := v.text, 0
-	if v.unnumbered {
-		i = afterLineNumber(text, 0)
-	}
-	for i < len(text) {
-		if v.starts == nil {
-			if out, i = foldASCII(out, text, i); i == len(text) {
-				break
+func (v *View) fold(out []byte, notePrefixes bool) []byte {
+	text, lineStart := v.text, true
+	for i := 0; i < len(text); {
+		if lineStart && notePrefixes {
+			if end := afterPrefix(text, i); end > i {
+				start := len(out)
+				out, i = Append(out, text[i:end]), end
+				v.prefixes = append(v.prefixes, [2]int32{int32(start), int32(len(out))})
 			}
+		}
+		if v.starts == nil {
+			out, i = foldASCII(out, text, i)
+		}
+		if i == len(text) {
+			break
 		}
 		r, end := Next(text, i)
 		before := len(out)
-		switch {
-		case r == '\n' && (v.unnumbered || !v.Numbered):
-			if after := afterLineNumber(text, end); v.unnumbered {
-				end = after
-			} else {
-				v.Numbered = after > end
-			}
+		switch lineStart = r == '\n'; {
 		case r == escape:
 			end = afterColour(text, end)
 		case r >= utf8.RuneSelf:
@@ -100,7 +119,15 @@ func foldASCII(out, text []byte, i int) ([]byte, int) {
 	for ; i < len(text); i++ {
 		c := ascii[text[i]]
 		if c == needsThought {
-			break
+			// Most of these turn out to be no letter, by the byte that follows.
+			if i+1 == len(text) {
+				break
+			} else if c, next := text[i], text[i+1]; c == '\\' && (next == 't' || next == '"') {
+				i++
+			} else if c != '=' && c != '&' || next != ' ' {
+				break
+			}
+			continue
 		}
 		out[n] = c
 		n += (int(c) + 255) >> 8
@@ -111,7 +138,9 @@ func foldASCII(out, text []byte, i int) ([]byte, int) {
 func (v *View) start(letter int) int {
 	if v.starts == nil {
 		v.starts = make([]int32, 0, len(v.Letters)+1)
-		v.fold(v.Letters[:0]) // writes the same letters again
+		if v.fold(make([]byte, 0, len(v.Letters)), false); v.dropped {
+			v.starts = without(v.starts, v.prefixes)
+		}
 	}
 	return int(v.starts[letter])
 }

@@ -21,17 +21,23 @@ func TestFormsThatReadTheSame(t *testing.T) {
 		}
 	}
 	assert.Equal(t, "zoescafe12", of("Zoë's\r\n\tCAFÉ 12"))
+	for _, form := range []string{`L\xc3\xa9a l\\xe2\\x80\\x99a`, `L\xe9a l\U00002019a`, "L&eacute;a l&#x27;a", `L\u0026amp;#233;a l&apos;a`, "L=C3=\r\n=A9a l=E2=80=99a"} {
+		assert.Equal(t, "leala", of(form), form)
+	}
+	assert.Equal(t, "abc20", of("a&b; c=20"))
 	assert.Len(t, of("机密 비밀 да"), 14)
 	assert.Equal(t, of("𠀀я"), of(`\\ud840\\udc00\u005cu044f`))
 }
 
 func TestLineNumbers(t *testing.T) {
 	var view View
-	for _, prefix := range []string{"    12\t", "12→", "12|", "0012 | ", "12: ", "L12: ", "+12 ", "src/a-b.go:12:", "a.go-12-", `12\t`, `12\u2192`} {
+	for _, prefix := range []string{"    12\t", "12→", "12|", "0012 | ", "12: ", "L12: ", "+12 ", "src/a-b.go:12:", "a.go-12-", `12\t`, `12\u2192`,
+		"notes/sh.txt:", "My Notes/staff list.txt:1:", `C:\Users\a\sh.txt:1:`, `C:\\Users\\new\\sh.txt:1:`, "заметки/sh.txt:1:1:", "Line 1: ", "1. ",
+		"^9fceb02 (Ada Vell 2026-03-04 10:00:00 +0100 12) ",
+	} {
 		text := []byte(prefix + "one\n" + prefix + "2\ttwo")
-		view.Read(text, false)
-		assert.True(t, view.Numbered, prefix)
-		view.Read(text, true)
+		view.Read(text)
+		assert.True(t, view.DropPrefixes(), prefix)
 		assert.Equal(t, "one2two", string(view.Letters), prefix)
 	}
 }
@@ -42,7 +48,9 @@ func FuzzEscapingChangesNothing(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var view View
-		view.Read([]byte(text), len(text)%2 == 0)
+		if view.Read([]byte(text)); len(text)%2 == 0 {
+			view.DropPrefixes()
+		}
 		before := bytes.Clone(view.Letters)
 		for i := range view.Letters {
 			start, end := view.Span(i, i+1)

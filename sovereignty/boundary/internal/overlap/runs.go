@@ -150,35 +150,34 @@ func (x *Runs) Find(query []byte) []Run {
 		return nil
 	}
 	s := search{Runs: x, query: query}
-	for i := x.nextSeed(query, 0); i >= 0; i = x.nextSeed(query, i) {
-		s.try(i)
-		// A period after a run's discovery, other pieces with the same text have had
-		// their turn, and only a window that ends beyond the run can add anything.
-		if i++; i >= s.foundAt+x.period {
-			i = max(i, s.reach-x.length+1)
+	var tags batch
+	for next := 0; next+x.seed <= len(query); {
+		first := (next + x.step - 1) / x.step * x.step
+		next = first + len(tags)*x.step
+		for likely := x.seeds.sift(x.seedTags(&tags, query, first)); likely != 0; likely &= likely - 1 {
+			n := bits.TrailingZeros64(likely)
+			if i := first + n*x.step; i >= s.resumeAt(i) {
+				s.try(i, tags[n])
+			}
 		}
+		next = s.resumeAt(next)
 	}
 	return disjoint(s.runs)
 }
 
-// nextSeed returns the first position from i that may start a seed, or -1.
-func (x *Runs) nextSeed(query []byte, i int) int {
-	step, seeds := x.step, x.seeds
-	i = (i + step - 1) / step * step
+// seedTags hashes a batch of seeds, a step apart.
+func (x *Runs) seedTags(into *batch, query []byte, i int) []tag {
+	n, step := 0, x.step
 	if x.seed == usualSeed { // as below, with constant offsets
-		for ; i+usualSeed <= len(query); i += step {
+		for ; n < len(into) && i+usualSeed <= len(query); n, i = n+1, i+step {
 			seed := (*[usualSeed]byte)(query[i:])
-			if seeds.mayHave(mix(word(seed[:]), word(seed[8:]), word(seed[usualSeed-16:]), word(seed[usualSeed-8:]))) {
-				return i
-			}
+			into[n] = mix(word(seed[:]), word(seed[8:]), word(seed[usualSeed-16:]), word(seed[usualSeed-8:]))
 		}
 	}
-	for ; i+x.seed <= len(query); i += step {
-		if x.seeds.mayHave(x.seedTag(query, i)) {
-			return i
-		}
+	for ; n < len(into) && i+x.seed <= len(query); n, i = n+1, i+step {
+		into[n] = x.seedTag(query, i)
 	}
-	return -1
+	return into[:n]
 }
 
 type search struct {
@@ -191,9 +190,19 @@ type search struct {
 	nextWindow int // earlier windows have been looked up
 }
 
-func (s *search) try(i int) {
+// resumeAt returns the first position from i that is worth trying. A period
+// after a run's discovery, other pieces with the same text have had their turn,
+// and only a window that ends beyond the run can add anything.
+func (s *search) resumeAt(i int) int {
+	if i < s.foundAt+s.period {
+		return i
+	}
+	return max(i, s.reach-s.length+1)
+}
+
+func (s *search) try(i int, k tag) {
 	places := 0
-	for place := range s.seeds.all(s.seedTag(s.query, i)) {
+	for place := range s.seeds.all(k) {
 		places++
 		p, at := s.locate(*place)
 		s.extend(i, p, at)

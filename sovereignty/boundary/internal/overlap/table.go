@@ -39,6 +39,25 @@ func (k tag) bits() uint64 { return 1<<(k>>1&63) | 1<<(k>>7&63) }
 // mayHave needs a table that is not empty.
 func (t *table) mayHave(k tag) bool { return t.filter[k.scale(len(t.filter))]&k.bits() == k.bits() }
 
+// A batch is as many tags as sift takes.
+type batch [64]tag
+
+// sift is mayHave for a batch, as a bit for each tag. It fetches all the words
+// before it tests any, so that a large filter's cache misses overlap.
+func (t *table) sift(tags []tag) (likely uint64) {
+	var words [len(batch{})]uint64
+	filter := t.filter
+	for n, k := range tags {
+		words[n%len(words)] = filter[k.scale(len(filter))]
+	}
+	for n, k := range tags {
+		if k.bits()&^words[n%len(words)] == 0 {
+			likely |= 1 << (n % len(words))
+		}
+	}
+	return likely
+}
+
 // all yields the values stored under a tag.
 func (t *table) all(k tag) iter.Seq[*uint32] {
 	return func(yield func(*uint32) bool) {
