@@ -145,6 +145,10 @@ func speakACP() {
 		result := `{"protocolVersion":1}`
 		switch m.Method {
 		case "session/new":
+			if os.Getenv("NO_HTTP") != "" && len(m.Params.McpServers) > 0 {
+				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32602,"message":"stdio only"}}`+"\n", m.ID)
+				continue
+			}
 			session, result = m, `{"sessionId":"s"}`
 		case "session/prompt":
 			result = `{"stopReason":"end_turn"}`

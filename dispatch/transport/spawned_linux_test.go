@@ -281,7 +281,13 @@ func TestACPTurns(t *testing.T) {
 		assert.ErrorIs(t, err, dispatch.ErrFailed)
 	}
 
-	w := spawnedWork(dispatch.ACP, "", private)
+	w := spawnedWork(dispatch.ACP, "", "say hello")
+	w.Card.Env["NO_HTTP"], w.Callback = "1", http.NotFoundHandler()
+	output, err = forward(t, w)
+	require.NoError(t, err, "an agent that refuses the callback channel works without it")
+	assert.Equal(t, "hello\n", output)
+
+	w = spawnedWork(dispatch.ACP, "", private)
 	w.Card.Command = []string{"/bin/sh", "-c", "exit 7"}
 	_, err = forward(t, w)
 	assert.ErrorIs(t, err, dispatch.ErrNotReached)

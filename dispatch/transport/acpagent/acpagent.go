@@ -126,6 +126,12 @@ func open(ctx context.Context, conn *acp.Connection, agent *spawn.Agent, token s
 		}}}
 	}
 	session, err := acp.SendRequest[acp.NewSessionResponse](conn, ctx, acp.AgentMethodSessionNew, request)
+	// Some agents take an HTTP server without saying that they can, so it is
+	// offered to all. One that objects works without the channel.
+	if err != nil && len(request.McpServers) > 0 && !hello.AgentCapabilities.McpCapabilities.Http {
+		request.McpServers = []acp.McpServer{}
+		session, err = acp.SendRequest[acp.NewSessionResponse](conn, ctx, acp.AgentMethodSessionNew, request)
+	}
 	return session.SessionId, err
 }
 

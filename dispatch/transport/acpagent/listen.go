@@ -27,7 +27,7 @@ const (
 // transcript is what an agent said.
 type transcript struct {
 	output  bytes.Buffer
-	refusal string // the message of an error response
+	refusal string // the message of an error response, if that came last
 	stop    acp.StopReason
 	err     error // a limit that the agent passed
 }
@@ -83,7 +83,7 @@ func listen(w *dispatch.Work, agent io.Reader, sdk io.Writer) (t transcript) {
 		default:
 			requests, requestBytes = requests+1, requestBytes+len(line)
 			t.stop = cmp.Or(m.Result.StopReason, t.stop)
-			if m.Error != nil {
+			if t.refusal = ""; m.Error != nil {
 				t.refusal = m.Error.Message
 			}
 			if _, err := sdk.Write(append(bytes.Clone(line), '\n')); err != nil {
