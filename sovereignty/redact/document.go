@@ -68,6 +68,7 @@ func (in *inspector) search(offset int, raw []byte, key *keyBlock) []span {
 		text = in.view.text
 	}
 	in.spans = in.spans[:0]
+	before := *key
 	in.findAfter(key, text, func(spans []span) { in.spans = append(in.spans, spans...) })
 	if in.suspect && len(in.spans) > 0 { // with a marker in it, it could look more like a secret than it does
 		in.spans = merge(append(in.spans, span{0, len(text), named}))
@@ -78,6 +79,7 @@ func (in *inspector) search(offset int, raw []byte, key *keyBlock) []span {
 	if len(in.spans) == 0 {
 		return nil
 	}
+	key.include(before) // a marker may hide lines that a second redaction would not count
 	if escaped {
 		in.view.decode(written, jsonEscape)
 		in.spans = in.view.appendOriginal(in.spans[:0], in.spans)
