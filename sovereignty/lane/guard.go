@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sovereignty-go/protocol/schemas"
 	"github.com/sovereignty-go/protocol/sovereignty"
@@ -93,8 +94,20 @@ func (r *run) allows(evidence sovereignty.Evidence) bool {
 	return evidence.Report.Classification.Within(r.config.Policy.MaxExposure) && evidence.Measurement.CredentialsMatched == 0
 }
 
+// measure reads what the model wrote. The packet's own words, such as "local"
+// and "summary", are the same whatever the input, and so tell nothing of it.
 func (r *run) measure(packet sovereignty.Packet) (sovereignty.Evidence, error) {
-	document, err := packet.MarshalJSON()
+	written := []any{packet.LocalOutput}
+	for _, p := range packet.SideEffects {
+		written = append(written, p.EffectType, p.Tool, p.Intent, p.Target, p.Payload)
+	}
+	metadata, _ := schemas.Read(packet.ModelMetadata, schemas.Limits{})
+	for member := range metadata.Children() {
+		if isContent(append([]string{"model_metadata"}, member.Path()...)) {
+			written = append(written, jsontext.Value(member.Raw()))
+		}
+	}
+	document, err := json.Marshal(written)
 	output, failed := json.Marshal(packet.LocalOutput) // spelled as it is in the document
 	if err = cmp.Or(err, failed); err != nil {
 		return sovereignty.Evidence{}, err

@@ -286,3 +286,11 @@ func BenchmarkPrepare(b *testing.B) {
 		})
 	}
 }
+
+func TestThePacketsOwnWordsAreNoQuote(t *testing.T) {
+	for _, input := range []string{"DB_PASSWORD=summarize\nHOST=db\n", "Please review the classification summary."} {
+		result, err := prepare(t, Config{Model: says("Settings.")}, taskOf(input))
+		require.NoError(t, err, input)
+		assert.Equal(t, sov.ClassSummary, result.Packet.Exposure.Classification)
+	}
+}

@@ -33,7 +33,7 @@ func cutQuotes(packet sovereignty.Packet, index *boundary.Index, event *check) (
 	copied := 0
 	for value := range doc.Walk() {
 		start, end := value.Offset(), value.Offset()+len(value.Raw())
-		if kind := value.Kind(); kind != strictjson.String && kind != strictjson.Number || !slices.Contains(quoted[start:end], true) || !isContent(value) {
+		if kind := value.Kind(); kind != strictjson.String && kind != strictjson.Number || !slices.Contains(quoted[start:end], true) || !isContent(value.Path()) {
 			continue
 		}
 		text, marks := value.Raw(), quoted[start:end]
@@ -48,10 +48,12 @@ func cutQuotes(packet sovereignty.Packet, index *boundary.Index, event *check) (
 }
 
 // isContent is false for the values that a policy or a reviewer goes by.
-func isContent(value strictjson.Value) bool {
-	switch path := value.Path(); path[0] {
-	case "local_output", "model_metadata":
+func isContent(path []string) bool {
+	switch path[0] {
+	case "local_output":
 		return true
+	case "model_metadata":
+		return path[1] != "model"
 	case "side_effects":
 		return slices.Contains([]string{"intent", "target", "payload"}, path[2])
 	}
