@@ -170,7 +170,7 @@ func (b *body) Read(p []byte) (int, error) {
 	if b.left -= n; b.left < 0 {
 		n, err = 0, work.TooLarge(b.exchange.limit)
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		b.exchange.note(func() { b.exchange.broke = err })
 	}
 	return n, err
