@@ -23,7 +23,7 @@ var sharedFiles = strings.Fields(`go.sum go.mod go.work.sum package-lock.json np
 	bug_report.md feature_request.md pull_request_template.md`)
 
 var licenceFile = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((un)?licen[cs]e|copying|notice|patents|code.of.conduct)([-._](apache|mit|bsd|gpl|lesser|third.party)[-.\d]*)?(\.(md|txt|rst))?$`)
+	return regexp.MustCompile(`^((un)?licen[cs]e|copying|copyright|notice|patents|code.of.conduct)([-._](apache|mit|bsd|gpl|lesser|third.party)[-.\d]*)?(\.(md|txt|rst))?$`)
 })
 
 // isBoilerplateFile reports whether a file is one that most projects share.
@@ -41,45 +41,71 @@ func containsAny(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
-// boilerplate returns the bytes that unrelated code shares: legal notices,
-// imports and URLs. In a document only the fenced examples are code.
-func boilerplate(text []byte, document bool) (skipped []overlap.Range) {
-	skip := func(start, end int) {
-		if last := len(skipped) - 1; last >= 0 && skipped[last].End == start {
-			skipped[last].End = end
+// A part is a range of a source's bytes that is of one kind.
+type part struct {
+	overlap.Range
+	kind partKind
+}
+
+type partKind int
+
+const (
+	asText partKind = iota
+	asCode
+	asBoilerplate
+)
+
+// partition sets apart what unrelated code shares: legal notices, imports and
+// URLs. In a document only the fenced examples are code, and badges and a notice
+// in comments are boilerplate.
+func partition(text []byte, document bool) (parts []part) {
+	at := 0
+	take := func(end int, kind partKind) {
+		if last := len(parts) - 1; last >= 0 && parts[last].kind == kind {
+			parts[last].End = end
 		} else {
-			skipped = append(skipped, overlap.Range{Start: start, End: end})
+			parts = append(parts, part{overlap.Range{Start: at, End: end}, kind})
 		}
+		at = end
 	}
 	var (
-		at     int
 		code   = !document
 		legal  notice
 		closer string // ends the import statement that is open
 	)
 	for line := range bytes.Lines(text) {
-		start, trimmed := at, bytes.TrimSpace(line)
-		at += len(line)
+		start, end, trimmed := at, at+len(line), bytes.TrimSpace(line)
 		switch {
 		case document && bytes.HasPrefix(trimmed, []byte("```")):
 			code, closer = !code, ""
+			take(end, asCode)
+		case !code && (isBadge(trimmed) || bytes.HasPrefix(trimmed, []byte("#")) && legal.takes(trimmed)):
+			take(end, asBoilerplate)
 		case !code:
+			take(end, asText)
 		case closer != "":
-			if skip(start, at); bytes.Contains(trimmed, []byte(closer)) {
+			if take(end, asBoilerplate); bytes.Contains(trimmed, []byte(closer)) {
 				closer = ""
 			}
 		case isImport(trimmed):
-			skip(start, at)
+			take(end, asBoilerplate)
 			closer = map[byte]string{'(': ")", '{': "}"}[trimmed[len(trimmed)-1]]
 		case legal.takes(trimmed):
-			skip(start, at)
+			take(end, asBoilerplate)
 		default:
 			for _, url := range urls(line) {
-				skip(start+url.Start, start+url.End)
+				take(start+url.Start, asCode)
+				take(start+url.End, asBoilerplate)
 			}
+			take(end, asCode)
 		}
 	}
-	return skipped
+	return parts
+}
+
+func isBadge(line []byte) bool {
+	return bytes.Contains(line, []byte("](http")) && bytes.HasSuffix(line, []byte(")")) && hasAnyPrefix(string(line[:3]), "[![", "![") &&
+		containsAny(string(line), "badge", "shields.io", ".svg")
 }
 
 // A notice follows a legal notice line by line. It counts how many more lines
@@ -104,7 +130,7 @@ func (n *notice) takes(line []byte) bool {
 var (
 	noticeOpenings = []string{"Copyright", "SPDX-", "Licensed ", "Permission ", "Redistribution", "Use of this source", "This Source Code Form",
 		"This program is free", "This file is part", "This module is part", "Code generated"}
-	legalWords = strings.Fields("copyright licen rights reserved permission permit software warrant liab distribut condition damage implied agree contributor generated")
+	legalWords = strings.Fields("copyright licen rights reserved permission permit software warrant liab distribut condition damage implied agree contributor generated fitness merchantab negligence")
 )
 
 func isImport(line []byte) bool {

@@ -153,7 +153,7 @@ func (x *Index) add(a analysis, isFile bool) error {
 		if old.digest == a.digest {
 			return nil
 		}
-		if edit := difference(old.latest, a.letters, a.run); edit.Len() < len(a.letters)/2 {
+		if edit := difference(old.latest, a.letters, max(x.textRun(), codeMinMatch)); edit.Len() < len(a.letters)/2 {
 			s, changed, cost = old, edit, edit.Len()
 		}
 	}
@@ -169,17 +169,18 @@ func (x *Index) add(a analysis, isFile bool) error {
 	}
 	x.digest = sha256.Sum256(append(x.digest[:], a.digest[:]...))
 
-	piece := &overlap.Piece{Letters: a.letters, Owner: s.number}
-	if changed.Len() < len(a.letters) {
-		piece.Letters = slices.Clone(a.letters[changed.Start:changed.End])
+	text := a.letters
+	if changed.Len() < len(text) {
+		text = slices.Clone(text[changed.Start:changed.End])
 	}
-	for _, r := range a.counted {
-		if r = (overlap.Range{Start: max(r.Start, changed.Start) - changed.Start, End: min(r.End, changed.End) - changed.Start}); r.Len() >= a.run {
-			piece.Ranges = append(piece.Ranges, r)
+	byRun := make(map[int][]overlap.Range)
+	for _, c := range a.counted {
+		if r := (overlap.Range{Start: max(c.Start, changed.Start) - changed.Start, End: min(c.End, changed.End) - changed.Start}); r.Len() >= c.run {
+			byRun[c.run] = append(byRun[c.run], r)
 		}
 	}
-	if piece.Ranges != nil {
-		x.runsOf(a.run).Add(piece)
+	for run, ranges := range byRun {
+		x.runsOf(run).Add(&overlap.Piece{Letters: text, Ranges: ranges, Owner: s.number})
 	}
 	a.values(func(text []byte, kind valueKind) { x.addValue(text, kind, s) })
 	return nil

@@ -52,8 +52,8 @@ type Meter struct {
 
 	mu      sync.Mutex
 	total   tally
-	covered map[*overlap.Piece][]uint64 // a bit for each letter that has been sent
-	letters map[int]int                 // by source: how many bits are set
+	covered map[*byte][]uint64 // by a piece's first letter, which pieces may share: a bit for each letter sent
+	letters map[int]int        // by source: how many bits are set
 }
 
 // A tally is the figures of one request, or of many.
@@ -75,7 +75,7 @@ func NewMeter(index *Index, options MeterOptions) *Meter {
 	}
 	return &Meter{
 		index: index, options: options, summary: newSummary(options.Summary),
-		total: tally{values: make(map[int]value)}, covered: make(map[*overlap.Piece][]uint64), letters: make(map[int]int),
+		total: tally{values: make(map[int]value)}, covered: make(map[*byte][]uint64), letters: make(map[int]int),
 	}
 }
 
@@ -166,10 +166,10 @@ func sortedSet(a, b []string) []string {
 
 // cover marks a run's letters as sent, and returns how many were not already.
 func (m *Meter) cover(run overlap.Run) (fresh int) {
-	set := m.covered[run.Piece]
+	set := m.covered[&run.Piece.Letters[0]]
 	if set == nil {
 		set = make([]uint64, len(run.Piece.Letters)/64+1)
-		m.covered[run.Piece] = set
+		m.covered[&run.Piece.Letters[0]] = set
 	}
 	for at, end := run.At, run.At+run.Len(); at < end; {
 		width := min(64-at%64, end-at)

@@ -2,6 +2,7 @@ package boundary
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"path/filepath"
 	"slices"
@@ -18,9 +19,14 @@ type analysis struct {
 	size    int
 	digest  [sha256.Size]byte
 	letters []byte
-	counted []overlap.Range // the letters that are not boilerplate
-	run     int             // the shortest run that matches
+	counted []counted
 	values  func(add func(text []byte, kind valueKind))
+}
+
+// counted is a range of letters that are not boilerplate, and the shortest run that matches in it.
+type counted struct {
+	overlap.Range
+	run int
 }
 
 var credentials = redact.New(redact.Options{Scope: redact.Credentials, MaxBytes: jsonLimits.MaxBytes, MaxDepth: jsonLimits.MaxDepth})
@@ -28,7 +34,7 @@ var credentials = redact.New(redact.Options{Scope: redact.Credentials, MaxBytes:
 // analyse applies the rules for a text's kind. A text that the user gave by
 // itself, and not as one of a folder's files, is held to stricter ones.
 func (x *Index) analyse(name string, text []byte, alone bool) analysis {
-	a := analysis{name: name, size: len(text), run: x.textRun()}
+	a := analysis{name: name, size: len(text)}
 	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, ".gz")))
 	code := slices.Contains(codeExtensions, extension)
 
@@ -46,21 +52,17 @@ func (x *Index) analyse(name string, text []byte, alone bool) analysis {
 		side <- work
 	}()
 
-	var skipped []overlap.Range
+	parts := []part{{overlap.Range{End: len(text)}, asText}}
 	shared := !alone && isBoilerplateFile(name, text)
 	switch {
 	case shared:
-		skipped = []overlap.Range{{End: len(text)}}
-	case code:
-		if skipped = boilerplate(text, false); x.config.MinMatch == 0 {
-			a.run = codeMinMatch
-		}
-	case slices.Contains(docExtensions, extension):
-		skipped = boilerplate(text, true)
+		parts[0].kind = asBoilerplate
+	case code, slices.Contains(docExtensions, extension), bytes.Contains(text[:min(len(text), 200)], []byte("# Copyright")):
+		parts = partition(text, !code)
 	}
-	a.letters, a.counted = foldAround(text, skipped)
+	a.letters, a.counted = foldParts(text, parts, x.textRun(), cmp.Or(x.config.MinMatch, codeMinMatch))
 	if total := len(a.letters); alone && total < 4*DefaultMinMatch {
-		a.run, a.counted = min(a.run, max(leastMinMatch, total/4)), []overlap.Range{{End: total}}
+		a.counted = []counted{{overlap.Range{End: total}, min(x.textRun(), max(leastMinMatch, total/4))}}
 	}
 	whole := a.wholeValue(alone, code)
 
@@ -82,20 +84,18 @@ func (x *Index) analyse(name string, text []byte, alone bool) analysis {
 	return a
 }
 
-// foldAround returns a text's letters, and which of them lie outside the skipped bytes.
-func foldAround(text []byte, skipped []overlap.Range) (folded []byte, counted []overlap.Range) {
-	at := 0
-	for _, skip := range append(skipped, overlap.Range{Start: len(text), End: len(text)}) {
+// foldParts returns a text's letters, and which of them count towards which run.
+func foldParts(text []byte, parts []part, textRun, codeRun int) (folded []byte, ranges []counted) {
+	for _, p := range parts {
 		start := len(folded)
-		if folded = letters.Append(folded, text[at:skip.Start]); len(folded) > start {
-			counted = append(counted, overlap.Range{Start: start, End: len(folded)})
+		if folded = letters.Append(folded, text[p.Start:p.End]); len(folded) > start && p.kind != asBoilerplate {
+			ranges = append(ranges, counted{overlap.Range{Start: start, End: len(folded)}, []int{asText: textRun, asCode: codeRun}[p.kind]})
 		}
-		folded, at = letters.Append(folded, text[skip.Start:skip.End]), skip.End
 	}
 	if len(folded) < cap(folded)*2/3 {
 		folded = slices.Clone(folded)
 	}
-	return folded, counted
+	return folded, ranges
 }
 
 // wholeValue returns the letters by which a text with no run of full length
@@ -103,7 +103,7 @@ func foldAround(text []byte, skipped []overlap.Range) (folded []byte, counted []
 func (a analysis) wholeValue(alone, code bool) []byte {
 	own := 0
 	for _, r := range a.counted {
-		if own += r.Len(); r.Len() >= a.run {
+		if own += r.Len(); r.Len() >= r.run {
 			return nil
 		}
 	}
@@ -123,6 +123,9 @@ func isStandIn(secret []byte, code bool) bool {
 	if folded != "" && (slices.Contains(standIns, folded) || strings.HasPrefix("1234567890", folded)) {
 		return true
 	}
+	if bytes.Contains(secret, []byte("${{")) { // a workflow's reference to a secret
+		return true
+	}
 	const least = 6
 	return code && (len(secret) < least || !slices.ContainsFunc(secret, letters.IsDigit) && len(secret) < 20 ||
 		slices.Contains(standIns, strings.TrimRight(folded, "0123456789")))
@@ -130,7 +133,7 @@ func isStandIn(secret []byte, code bool) bool {
 
 var standIns = strings.Fields("password passwd pass pwd secret token key apikey test example changeme none null true false value string foo bar abc xxx " +
 	"admin root user username guest default required optional redacted read write inherit yes no on off " +
-	"local localhost dev development production postgres mysql redis")
+	"bearer basic local localhost dev development production postgres mysql redis")
 
 func analyseValues(name string, text []byte) analysis {
 	return analysis{name: name, size: len(text), digest: sha256.Sum256(text), values: func(add func([]byte, valueKind)) {
