@@ -70,6 +70,12 @@ func BenchmarkIndex(b *testing.B) {
 	}
 }
 
+func BenchmarkIndexGoSource(b *testing.B) {
+	for b.Loop() {
+		must(boundary.Open(boundary.Config{Private: []string{filepath.Join(build.Default.GOROOT, "src")}}))
+	}
+}
+
 func observe(b *testing.B, name string, index *boundary.Index, body string) {
 	b.Run(name, func(b *testing.B) {
 		meter, data := boundary.NewMeter(index, boundary.MeterOptions{}), []byte(body)

@@ -113,8 +113,11 @@ func isBadge(line []byte) bool {
 type notice int
 
 func (n *notice) takes(line []byte) bool {
+	if *n == 0 && (len(line) == 0 || line[0] > 'Z') {
+		return false
+	}
 	text := bytes.TrimLeft(line, "/*#;-! \t\"'")
-	if len(text) == 0 || len(text) > 200 || *n == 0 && text[0] > 'Z' {
+	if len(text) == 0 || len(text) > 200 || *n == 0 && (text[0] > 'Z' || text[0] < 'A') {
 		return false
 	}
 	if *n > 0 || hasAnyPrefix(string(text), noticeOpenings...) {
@@ -134,11 +137,23 @@ var (
 )
 
 func isImport(line []byte) bool {
-	text := string(line[:min(len(line), 200)])
-	return len(line) <= 200 && (hasAnyPrefix(text, "import ", "import(", "#include", "#import", "//go:build", "// +build", "pub use ", "extern crate ") ||
-		strings.HasPrefix(text, "from ") && strings.Contains(text, " import ") ||
-		hasAnyPrefix(text, "use ", "using ") && (strings.HasSuffix(text, ";") || strings.HasSuffix(text, "::{")) ||
-		hasAnyPrefix(text, "const ", "var ") && strings.Contains(text, "= require(")) && !sentence().MatchString(text)
+	if len(line) > 200 {
+		return false
+	}
+	word, rest, _ := bytes.Cut(line, []byte(" "))
+	switch string(word) {
+	case "#include", "#import", "//go:build", "import(":
+		return true
+	case "import":
+		return !sentence().Match(line)
+	case "from":
+		return bytes.Contains(rest, []byte(" import ")) && !sentence().Match(line)
+	case "use", "using":
+		return bytes.HasSuffix(rest, []byte(";")) && !sentence().Match(line) || bytes.HasSuffix(rest, []byte("::{"))
+	case "const", "var":
+		return bytes.Contains(rest, []byte("= require("))
+	}
+	return false
 }
 
 // No import has six plain words in a row.

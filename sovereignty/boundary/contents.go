@@ -78,7 +78,7 @@ func readAtMost(r io.Reader, expected, limit int64) ([]byte, error) {
 
 // addContents indexes a file's bytes, and the other texts that a tool would get from them.
 func (x *Index) addContents(path string, data []byte, alone bool, depth int) error {
-	if err := x.add(x.analyse(path, data, alone), true); err != nil {
+	if err := x.addAnalysed(x.analyse(path, data, alone)); err != nil {
 		return err
 	}
 	switch extension := strings.ToLower(filepath.Ext(path)); {
@@ -91,7 +91,7 @@ func (x *Index) addContents(path string, data []byte, alone bool, depth int) err
 				bodies = append(append(bodies, part.data...), '\n')
 			}
 		}
-		return x.add(x.analyse(path+" (decoded)", bodies, false), true)
+		return x.addAnalysed(x.analyse(path+" (decoded)", bodies, false))
 	case slices.Contains(otherArchives, extension), isPDF(data), isOffice(data):
 		return x.cannotIndex(path, alone)
 	case bytes.IndexByte(data, 0) >= 0 || utf8.Valid(data):
@@ -100,7 +100,7 @@ func (x *Index) addContents(path string, data []byte, alone bool, depth int) err
 		return x.cannotIndex(path, alone)
 	}
 	western, _ := charmap.Windows1252.NewDecoder().Bytes(data) // every byte decodes
-	return x.add(x.analyse(strings.TrimSuffix(path, filepath.Ext(path))+" (as Windows-1252)"+filepath.Ext(path), western, alone), true)
+	return x.addAnalysed(x.analyse(strings.TrimSuffix(path, filepath.Ext(path))+" (as Windows-1252)"+filepath.Ext(path), western, alone))
 }
 
 var otherArchives = strings.Fields(".7z .rar .xz .bz2")

@@ -27,6 +27,41 @@ func (x *Index) load() error {
 			return fmt.Errorf("watching the private paths: %w", err)
 		}
 	}
+	if err := x.whileAdding(x.loadPaths); err != nil {
+		return err
+	}
+	x.watcher.start()
+	return nil
+}
+
+// whileAdding lets one file be indexed while load reads and analyses the next.
+func (x *Index) whileAdding(load func() error) error {
+	queue, failed := make(chan analysis, 4), make(chan error, 1)
+	go func() {
+		defer close(failed)
+		for a := range queue {
+			if err := x.add(a, true); err != nil {
+				failed <- err
+				return
+			}
+		}
+	}()
+	addNow := x.addAnalysed
+	x.addAnalysed = func(a analysis) error {
+		select {
+		case queue <- a:
+			return nil
+		case err := <-failed:
+			return err
+		}
+	}
+	err := load()
+	close(queue)
+	x.addAnalysed = addNow
+	return cmp.Or(err, <-failed)
+}
+
+func (x *Index) loadPaths() error {
 	var unindexed UnindexedError
 	for _, group := range []struct {
 		paths []string
@@ -47,7 +82,6 @@ func (x *Index) load() error {
 	if unindexed.Files != nil {
 		return &unindexed
 	}
-	x.watcher.start()
 	return nil
 }
 
@@ -116,7 +150,7 @@ func (x *Index) addFile(path string, as role) error {
 	case as == publicText:
 		return x.AddPublic(text)
 	case as == valueList:
-		return x.add(analyseValues(path, text), true)
+		return x.addAnalysed(analyseValues(path, text))
 	}
 	return x.addContents(path, text, as == byItself, 0)
 }

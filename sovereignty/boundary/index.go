@@ -53,8 +53,9 @@ type Config struct {
 
 // Index holds the private sources. It is safe for concurrent use.
 type Index struct {
-	config  Config
-	watcher *watcher
+	config      Config
+	watcher     *watcher
+	addAnalysed func(file analysis) error
 
 	mu      sync.RWMutex
 	sources []*source
@@ -96,6 +97,7 @@ func Open(config Config) (*Index, error) {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	x := &Index{config: config, files: make(map[string]*source), short: make(map[int]string)}
 	x.public = overlap.NewRuns(x.textRun())
+	x.addAnalysed = func(file analysis) error { return x.add(file, true) }
 	if err := x.load(); err != nil {
 		_ = x.Close()
 		return nil, err

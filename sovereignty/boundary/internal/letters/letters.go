@@ -56,7 +56,13 @@ func without[T any](list []T, gaps [][2]int32) []T {
 }
 
 // Append adds the letters of text to dst.
-func Append(dst, text []byte) []byte { return (&View{text: text}).fold(dst, false) }
+func Append(dst, text []byte) []byte {
+	dst, i := foldASCII(dst, text, 0)
+	if i == len(text) {
+		return dst
+	}
+	return (&View{text: text[i:]}).fold(dst, false)
+}
 
 const needsThought = 1 // in the ascii table; 0 is a byte to skip
 
@@ -80,7 +86,9 @@ func (v *View) fold(out []byte, notePrefixes bool) []byte {
 		if lineStart && notePrefixes {
 			if end := afterPrefix(text, i); end > i {
 				start := len(out)
-				out, i = Append(out, text[i:end]), end
+				if out, i = foldASCII(out, text[:end], i); i < end {
+					out, i = Append(out, text[i:end]), end
+				}
 				v.prefixes = append(v.prefixes, [2]int32{int32(start), int32(len(out))})
 			}
 		}

@@ -51,7 +51,7 @@ type Runs struct {
 	stride, step, period int
 
 	seeds, windows table
-	recent         []uint64 // hashes of surroundings whose windows are indexed
+	recent         []uint64 // hashes of windows that are indexed
 	pieces         []*Piece
 	letters        int
 }
@@ -97,33 +97,51 @@ func (x *Runs) Add(p *Piece) {
 	x.letters += len(p.Letters)
 	x.pieces = append(x.pieces, p)
 	x.seeds.reserve(len(p.Letters)/x.stride + 1)
+	var common []int // the starts of windows whose seed is common
 	for _, r := range p.Ranges {
 		if r.Len() < x.length {
 			continue
 		}
 		// The seed at i stands for the windows that start in (i-period, i].
-		for i := r.Start; i-x.period < r.End-x.length; i += x.stride {
-			if !x.seeds.add(x.seedTag(p.Letters, i), p.base+uint32(i), placesPerSeed) {
-				x.addWindows(p, Range{max(r.Start, i-x.period+1), min(r.End, i+x.length)})
+		lastWindow := r.End - x.length
+		text := p.Letters[:lastWindow+x.period-1+x.seed]
+		var tags batch
+		for i, nextWindow := r.Start, r.Start; i+x.seed <= len(text); {
+			some := x.seedTags(&tags, text, i, x.stride)
+			x.seeds.warm(some)
+			for _, k := range some {
+				if !x.seeds.add(k, p.base+uint32(i), placesPerSeed) {
+					for nextWindow = max(nextWindow, i-x.period+1); nextWindow <= min(i, lastWindow); nextWindow++ {
+						common = append(common, nextWindow)
+					}
+				}
+				i += x.stride
 			}
+			x.addWindows(p, common)
+			common = common[:0]
 		}
 	}
 }
 
-func (x *Runs) addWindows(p *Piece, r Range) {
-	if x.recent == nil {
+func (x *Runs) addWindows(p *Piece, starts []int) {
+	if x.recent == nil && len(starts) > 0 {
 		x.recent = make([]uint64, 1<<15)
 	}
-	hash := maphash.Bytes(hashSeed, p.Letters[r.Start:r.End])
-	if x.recent[hash%uint64(len(x.recent))] == hash {
-		return
-	}
-	x.recent[hash%uint64(len(x.recent))] = hash
-	for i := r.Start; i+x.length <= r.End; i++ {
-		window := p.Letters[i : i+x.length]
-		k := tagOf(maphash.Bytes(hashSeed, window))
-		if known, _ := x.findWindow(k, window); known == nil {
-			x.windows.add(k, p.base+uint32(i), unlimited)
+	for some := range slices.Chunk(starts, len(batch{})) {
+		var tags batch
+		n := 0
+		for _, start := range some {
+			hash := maphash.Bytes(hashSeed, p.Letters[start:start+x.length])
+			if seen := &x.recent[hash%uint64(len(x.recent))]; *seen != hash {
+				*seen, tags[n], some[n] = hash, tagOf(hash), start
+				n++
+			}
+		}
+		x.windows.warm(tags[:n])
+		for i, start := range some[:n] {
+			if known, _ := x.findWindow(tags[i], p.Letters[start:start+x.length]); known == nil {
+				x.windows.add(tags[i], p.base+uint32(start), unlimited)
+			}
 		}
 	}
 }
@@ -154,7 +172,7 @@ func (x *Runs) Find(query []byte) []Run {
 	for next := 0; next+x.seed <= len(query); {
 		first := (next + x.step - 1) / x.step * x.step
 		next = first + len(tags)*x.step
-		for likely := x.seeds.sift(x.seedTags(&tags, query, first)); likely != 0; likely &= likely - 1 {
+		for likely := x.seeds.sift(x.seedTags(&tags, query, first, x.step)); likely != 0; likely &= likely - 1 {
 			n := bits.TrailingZeros64(likely)
 			if i := first + n*x.step; i >= s.resumeAt(i) {
 				s.try(i, tags[n])
@@ -166,8 +184,8 @@ func (x *Runs) Find(query []byte) []Run {
 }
 
 // seedTags hashes a batch of seeds, a step apart.
-func (x *Runs) seedTags(into *batch, query []byte, i int) []tag {
-	n, step := 0, x.step
+func (x *Runs) seedTags(into *batch, query []byte, i, step int) []tag {
+	n := 0
 	if x.seed == usualSeed { // as below, with constant offsets
 		for ; n < len(into) && i+usualSeed <= len(query); n, i = n+1, i+step {
 			seed := (*[usualSeed]byte)(query[i:])

@@ -25,6 +25,7 @@ type table struct {
 	slots  []slot
 	filter []uint64
 	used   int
+	warmed uint64 // only so that the compiler keeps the loads in warm
 }
 
 type slot struct {
@@ -34,7 +35,15 @@ type slot struct {
 
 func (k tag) scale(n int) int { return int(uint64(k) * uint64(n) >> 32) }
 
-func (k tag) bits() uint64 { return 1<<(k>>1&63) | 1<<(k>>7&63) }
+func (k tag) bits() uint64 { return filterBits[k>>1%tag(len(filterBits))] }
+
+// filterBits holds patterns of three bits, which are quicker to fetch than to work out.
+var filterBits = func() (patterns [1024]uint64) {
+	for i := range patterns {
+		patterns[i] = 1<<(i%21) | 1<<(21+i/21%21) | 1<<(42+(i*5+i/441)%22)
+	}
+	return patterns
+}()
 
 // mayHave needs a table that is not empty.
 func (t *table) mayHave(k tag) bool { return t.filter[k.scale(len(t.filter))]&k.bits() == k.bits() }
@@ -56,6 +65,17 @@ func (t *table) sift(tags []tag) (likely uint64) {
 		}
 	}
 	return likely
+}
+
+// warm fetches the places where these tags go, so that adding them one by one
+// does not wait on memory one by one.
+func (t *table) warm(tags []tag) {
+	t.reserve(len(tags))
+	var sum uint64
+	for _, k := range tags {
+		sum += uint64(t.slots[k.scale(len(t.slots))].tag) + t.filter[k.scale(len(t.filter))]
+	}
+	t.warmed = sum
 }
 
 // all yields the values stored under a tag.

@@ -1,6 +1,7 @@
 package overlap
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"iter"
 	"math/bits"
@@ -12,6 +13,7 @@ const MaxValue = 256
 
 const (
 	prefixLength = 8
+	hintLength   = 4
 	longBit      = 31 // in a mask of lengths: see Values.long
 )
 
@@ -19,6 +21,7 @@ const (
 // The zero Values is empty.
 type Values struct {
 	prefixes table           // the first letters of a value, to a mask of the lengths that start so
+	hints    *[1 << 16]bool  // every four letters of a prefix, hashed: see nextPrefix
 	long     []int           // the lengths that are too great for a bit of their own
 	short    *[1 << 16]uint8 // for values shorter than a prefix: two letters, to a mask of lengths
 	whole    table           // a value's hash, to its number
@@ -49,6 +52,12 @@ func (x *Values) Add(value []byte) (number int) {
 }
 
 func (x *Values) addPrefix(value []byte) {
+	if x.hints == nil {
+		x.hints = new([1 << 16]bool)
+	}
+	for i := range hintLength {
+		x.hints[hint(value[i:])] = true
+	}
 	bit := min(len(value)-prefixLength, longBit)
 	if at, found := slices.BinarySearch(x.long, len(value)); bit == longBit && !found {
 		x.long = slices.Insert(x.long, at, len(value))
@@ -116,11 +125,19 @@ func (x *Values) Find(query []byte) iter.Seq2[Range, int] {
 	}
 }
 
+func hint(text []byte) uint16 { return uint16(binary.LittleEndian.Uint32(text) * 0x9e3779b1 >> 16) }
+
 // nextPrefix returns the first position from i that may start a value, or -1.
+// While there are few values, one hint rules out four positions.
 func (x *Values) nextPrefix(query []byte, i int) int {
-	for ; i+prefixLength <= len(query) && x.prefixes.used > 0; i++ {
-		if x.prefixes.mayHave(prefixTag(query[i:])) {
-			return i
+	for hints := x.hints; hints != nil && i+prefixLength <= len(query); i += hintLength {
+		if !hints[hint(query[i+hintLength-1:])] {
+			continue
+		}
+		for j := i; j < i+hintLength && j+prefixLength <= len(query); j++ {
+			if x.prefixes.mayHave(prefixTag(query[j:])) {
+				return j
+			}
 		}
 	}
 	return -1
