@@ -13,6 +13,7 @@ const module = "github.com/sovereignty-go/protocol/"
 
 // TestImports pins what a program links by importing a core package: no
 // database, server, terminal or protocol SDK, and nothing from a higher layer.
+// The switchboard has net/http for the types in its interfaces.
 func TestImports(t *testing.T) {
 	leaf := []string{module + "internal/strictjson", module + "sovereignty/redact", "github.com/go-json-experiment/json", "github.com/BurntSushi/toml"}
 	schemas := append([]string{module + "schemas", "github.com/santhosh-tekuri/jsonschema/v5"}, leaf...)
@@ -20,6 +21,7 @@ func TestImports(t *testing.T) {
 		"sovereignty/redact": leaf,
 		"dispatch/handoff":   leaf,
 		"schemas":            schemas,
+		"dispatch":           append([]string{module + "dispatch/handoff", "golang.org/x/time/rate", "net/http"}, schemas...),
 		"sovereignty":        append([]string{module + "internal/jws", "filippo.io/edwards25519"}, schemas...),
 		"mandate":            append([]string{module + "sovereignty", module + "internal/jws", module + "internal/printable", "filippo.io/edwards25519"}, schemas...),
 	} {

@@ -18,7 +18,7 @@ func (s *Switchboard) Admit(ctx context.Context, from Origin, request Request) *
 		return r
 	}
 	var err error
-	if r.fleet, err = s.Fleet(context.WithoutCancel(ctx)); err != nil {
+	if r.fleet, err = s.Store().Fleet(context.WithoutCancel(ctx)); err != nil {
 		r.unavailable(err)
 		return r
 	}

@@ -31,7 +31,7 @@ func (r *Run) Claim(ctx context.Context) bool {
 	record := r.event(EventForward)
 	for r.step == admitted {
 		var earlier *Claim
-		err := r.board.options.Store.Update(context.WithoutCancel(ctx), func(tx Tx) (err error) {
+		err := r.board.Store().Update(context.WithoutCancel(ctx), func(tx Tx) (err error) {
 			if earlier, err = r.earlierClaim(tx); earlier != nil || err != nil {
 				return err
 			}
@@ -56,7 +56,7 @@ func (r *Run) prepareClaim() {
 	if r.request.IdempotencyKey == "" {
 		return
 	}
-	d, store, scope := &r.answer.Decision, r.board.options.Store, r.request.Target
+	d, store, scope := &r.answer.Decision, r.board.Store(), r.request.Target
 	if r.request.BySkill() {
 		scope = "skill:" + r.request.Skill
 	}
@@ -145,7 +145,7 @@ func (r *Run) repeat(ctx context.Context, earlier *Claim) {
 	}
 	// The policy may have changed during a wait, and a skill may have led elsewhere.
 	var err error
-	if r.fleet, err = r.board.Fleet(context.WithoutCancel(ctx)); err != nil {
+	if r.fleet, err = r.board.Store().Fleet(context.WithoutCancel(ctx)); err != nil {
 		r.unavailable(err)
 		return
 	}
@@ -204,7 +204,7 @@ func (r *Run) holdClaim(ctx context.Context) {
 			case <-ticks:
 			}
 			// If renewals keep failing, the lease lapses, which is the safe way to fail.
-			_ = board.options.Store.Update(context.WithoutCancel(ctx), func(tx Tx) error {
+			_ = board.Store().Update(context.WithoutCancel(ctx), func(tx Tx) error {
 				stored, err := tx.Claim(claim.Key)
 				if stored == nil || stored.DecisionID != claim.DecisionID || stored.Reason != "" {
 					return err

@@ -49,7 +49,7 @@ func (r *Run) record(ctx context.Context) {
 	if stranger {
 		event.Omitted = int(board.strangersOmitted.Swap(0))
 	}
-	err := board.options.Store.Update(ctx, func(tx Tx) error {
+	err := board.Store().Update(ctx, func(tx Tx) error {
 		if r.kind == EventOutcome && r.claim != nil {
 			if err := r.settle(tx); err != nil {
 				return err

@@ -17,6 +17,15 @@ type Store interface {
 	Update(ctx context.Context, fn func(Tx) error) error
 	// Digest is a keyed hash, so that a stored one confirms no guess.
 	Digest(parts ...string) Digest
+	// Events calls fn with rows of the audit log, oldest first.
+	Events(ctx context.Context, filter EventFilter, fn func(*Event) error) error
+}
+
+// EventFilter selects audit rows. Each field that is set narrows it.
+type EventFilter struct {
+	Newest int64 // look only at this many rows from the end of the log
+	Since  time.Time
+	Caller string
 }
 
 // Digest is a keyed hash.

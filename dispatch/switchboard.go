@@ -104,8 +104,8 @@ func (s *Switchboard) Refuse(ctx context.Context, err error) Answer {
 	return run.Finish(ctx)
 }
 
-// Fleet returns the cards and the policy that are in force.
-func (s *Switchboard) Fleet(ctx context.Context) (*Fleet, error) { return s.options.Store.Fleet(ctx) }
+// Store returns the switchboard's store.
+func (s *Switchboard) Store() Store { return s.options.Store }
 
 // Ready reports whether an agent has a free slot, and has not lately been
 // unreachable or timed out.

@@ -67,20 +67,20 @@ func (tx transaction) Append(e *dispatch.Event) error {
 	return err
 }
 
-// Events calls fn with the newest rows of the audit log, oldest first. A limit
-// of zero means all of them. It does not check them: [Store.Verify] does.
-func (s *Store) Events(ctx context.Context, limit int64, fn func(*dispatch.Event) error) error {
+// Events implements [dispatch.Store]. It does not check the rows: [Store.Verify] does.
+func (s *Store) Events(ctx context.Context, filter dispatch.EventFilter, fn func(*dispatch.Event) error) error {
 	return s.db.Read(ctx, func(tx *sqldb.Tx) error {
 		var (
 			after int64
 			r     row
 		)
-		if limit > 0 {
-			if _, err := tx.Row("SELECT id FROM dispatch_event ORDER BY id DESC LIMIT 1 OFFSET $1", sqldb.Args{limit}, &after); err != nil {
+		if filter.Newest > 0 {
+			if _, err := tx.Row("SELECT id - $1 FROM dispatch_event ORDER BY id DESC LIMIT 1", sqldb.Args{filter.Newest}, &after); err != nil {
 				return err
 			}
 		}
-		return tx.Each("SELECT "+eventColumns+" FROM dispatch_event WHERE id > $1 ORDER BY id", sqldb.Args{after}, r.fields(), func() error {
+		const query = "SELECT " + eventColumns + " FROM dispatch_event WHERE id > $1 AND at >= $2 AND ($3 = '' OR caller = $3) ORDER BY id"
+		return tx.Each(query, sqldb.Args{after, toMillis(filter.Since), filter.Caller}, r.fields(), func() error {
 			e := &dispatch.Event{
 				ID: r.id, Time: fromMillis(r.at), Kind: dispatch.EventKind(r.kind), DecisionID: r.decision, TraceID: r.trace, Depth: int(r.depth),
 				Caller: r.caller, Target: r.target, Outcome: dispatch.Outcome(r.outcome), Reason: dispatch.Reason(r.reason), LatencyUS: r.latency,

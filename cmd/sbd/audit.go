@@ -1,0 +1,81 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sovereignty-go/protocol/dispatch"
+	"github.com/sovereignty-go/protocol/dispatch/store"
+	"github.com/sovereignty-go/protocol/internal/cli"
+	"github.com/sovereignty-go/protocol/keys"
+)
+
+func eventsCommand(at *site) *cobra.Command {
+	cmd := &cobra.Command{Use: "events", Short: "Show the newest rows of the audit log", Example: "  sbd events\n  sbd events --limit 0 --json"}
+	limit := cmd.Flags().Uint32("limit", 50, "how many `ROWS`; 0 is all")
+	return listing(at, cmd, "ID TIME KIND CALLER TARGET OUTCOME REASON DETAIL", func(t *table) error {
+		return t.store.Events(t.ctx, dispatch.EventFilter{Newest: int64(*limit)}, func(e *dispatch.Event) error {
+			return t.add(e, strconv.FormatInt(e.ID, 10), e.Time.Format(time.RFC3339), string(e.Kind), e.Caller, e.Target,
+				string(e.Outcome), string(e.Reason), cmp.Or(e.Message, e.Intent))
+		})
+	})
+}
+
+func auditVerifyCommand(at *site) *cobra.Command {
+	var (
+		keyFile, earlierFile string
+		asJSON               bool
+	)
+	verify := func(j job) error {
+		key, err := cli.Load(cmp.Or(keyFile, at.file(store.AuditPublicFile)), keys.ParsePublic)
+		if err != nil {
+			return err
+		}
+		var earlier []string
+		if earlierFile != "" {
+			data, err := cli.ReadFile(earlierFile)
+			if earlier = strings.Fields(string(data)); err != nil || len(earlier) == 0 {
+				return cmp.Or(err, fmt.Errorf("%s holds no checkpoint", earlierFile))
+			}
+		}
+		audit, err := j.store.Verify(j.ctx, key, earlier...)
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return j.JSON(audit)
+		}
+		j.Notef("OK: %d rows verify, %d of them not yet under a checkpoint.", audit.Events, audit.Unsigned)
+		_, err = fmt.Fprintln(j.Stdout, audit.Checkpoint)
+		return err
+	}
+	cmd := &cobra.Command{
+		Use:   "audit-verify",
+		Short: "Check that the audit log is as it was written",
+		Long: `Check that no row of the audit log was edited, removed or moved. Only the public key is needed.
+
+It prints the newest checkpoint. Keep that on another machine, and give it to a
+later run, which can then also tell if the end of the log was cut off.`,
+		Example: "  sbd audit-verify > monday.checkpoint\n  sbd audit-verify --key audit.pub --checkpoint monday.checkpoint",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := at.resolve(cmd); err != nil {
+				return err
+			}
+			mode := reading
+			if _, err := os.Stat(at.file(store.StoreKeyFile)); err == nil && keyFile == "" {
+				mode = writing // the keys can vouch for rows that a crash left unsigned
+			}
+			return at.run(mode, verify)(cmd, args)
+		},
+	}
+	cmd.Flags().StringVar(&keyFile, "key", "", "the public key `FILE` (default audit.pub in the key folder)")
+	cmd.Flags().StringVar(&earlierFile, "checkpoint", "", "a `FILE` of checkpoints from earlier runs")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	return cmd
+}

@@ -1,0 +1,48 @@
+// Command sbd is the agent switchboard.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sovereignty-go/protocol/internal/cli"
+)
+
+func main() { os.Exit(cli.Run(rootCommand())) }
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sbd",
+		Short: "Decide who may reach which agent, forward the work, and prove it",
+		Long: `Decide who may reach which agent, forward the work, and prove it.
+
+Exit status: 0 when done, 1 on a failure or refusal, 2 for wrong usage.`,
+		Example: `  sbd init
+  sbd card-add shout --cli '/usr/bin/tr a-z A-Z'
+  sbd policy-add --caller "local:$(id -un)" --target shout
+  sbd dispatch --target shout hello`,
+		Version: cli.Version(),
+	}
+	at := new(site)
+	root.PersistentFlags().StringVar(&at.db, "db", "", "the `DATABASE`: a SQLite file or a postgres:// URL (default $SBD_DB, or sovereignty/sbd.db in your configuration folder)")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Run:", []*cobra.Command{initCommand(at), serveCommand(at), dispatchCommand(at)}},
+		{"Audit:", []*cobra.Command{eventsCommand(at), auditVerifyCommand(at)}},
+		{"Agents:", []*cobra.Command{cardAddCommand(at), cardListCommand(at), cardRemoveCommand(at), cardApplyCommand(at), cardExportCommand(at)}},
+		{"Policy:", []*cobra.Command{policyAddCommand(at), policyListCommand(at), policyRemoveCommand(at), policyApplyCommand(at), policyExportCommand(at)}},
+		{"API keys:", []*cobra.Command{keyAddCommand(at), keyListCommand(at), keyRemoveCommand(at)}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			if cmd.GroupID = group.title; cmd.Args == nil {
+				cmd.Args = cobra.NoArgs
+			}
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
