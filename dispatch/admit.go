@@ -22,7 +22,7 @@ func (s *Switchboard) Admit(ctx context.Context, from Origin, request Request) *
 		r.unavailable(err)
 		return r
 	}
-	if !request.BySkill() {
+	if !request.bySkill() {
 		if d.Target = request.Target; r.fleet.Card(d.Target) == nil {
 			d.Target = bounded(d.Target)
 		}
@@ -34,7 +34,7 @@ func (s *Switchboard) Admit(ctx context.Context, from Origin, request Request) *
 	}
 	r.trace = trace.Narrow(request.Provenance, request.MaxCapability)
 	d.TraceID, d.Depth = r.trace.ID(), r.trace.Depth()
-	if request.BySkill() {
+	if request.bySkill() {
 		r.follow(r.question().bySkill(request.Skill))
 	} else {
 		r.follow(r.question().byName(request.Target))

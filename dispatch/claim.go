@@ -57,7 +57,7 @@ func (r *Run) prepareClaim() {
 		return
 	}
 	d, store, scope := &r.answer.Decision, r.board.Store(), r.request.Target
-	if r.request.BySkill() {
+	if r.request.bySkill() {
 		scope = "skill:" + r.request.Skill
 	}
 	key := store.Digest("key", d.Caller, scope, r.request.IdempotencyKey)

@@ -22,8 +22,15 @@ type Request struct {
 	DryRun         bool               `json:"dry_run,omitzero"`
 }
 
-// BySkill reports whether the request leaves the choice of agent to the switchboard.
-func (r *Request) BySkill() bool { return r.Target == "" || r.Target == auto }
+func (r *Request) bySkill() bool { return r.Target == "" || r.Target == auto }
+
+// RoutingSkill returns the skill that chooses the agent, or "" if the request names one.
+func (r *Request) RoutingSkill() string {
+	if r.bySkill() {
+		return r.Skill
+	}
+	return ""
+}
 
 // ParseRequest reads a request of at most [MaxBytes]. An unknown member is
 // refused, since it may be a misspelt restriction. Any error is [schemas.Violations].
@@ -38,7 +45,7 @@ func ParseRequest(data []byte) (Request, error) {
 		Provenance: handoff.Provenance(text("provenance")), MaxCapability: handoff.Capability(text("max_capability")),
 		IdempotencyKey: text("idempotency_key"), DryRun: isSet(doc.Get("dry_run")),
 	}
-	if r.BySkill() && r.Skill == "" {
+	if r.bySkill() && r.Skill == "" {
 		var vs schemas.Violations
 		vs.Add(doc, schemas.CodeMissingMember, "must name a target or a skill")
 		return Request{}, vs

@@ -89,7 +89,7 @@ func (r *Run) event(kind EventKind) *Event {
 		return e
 	}
 	e.Provenance, e.Capability, e.Rule, e.Groups, e.Path = d.Provenance, d.Capability, d.Rule, r.from.Caller.Groups, r.trace.Path()
-	e.Skill, e.Intent, e.PayloadBytes = bounded(r.request.Skill), bounded(r.request.Intent), len(r.request.Payload)
+	e.Skill, e.Intent, e.PayloadBytes = bounded(r.request.RoutingSkill()), bounded(r.request.Intent), len(r.request.Payload)
 	if kind == EventForward && e.Intent != "" {
 		e.Prediction = r.board.options.Classifier.Predict(e.Intent, r.fleet)
 	}

@@ -42,13 +42,13 @@ type stats struct {
 	Last *time.Time `json:"last_ts"`
 
 	latencies []int64
-	bySkill   map[string]bool // decisions that were routed by skill
+	skills    map[string]string // by decision
 }
 
 func health(ctx context.Context, c *client, fleet *dispatch.Fleet) (condition, error) {
 	cards, rules := fleet.Reachable(c.from.Caller)
 	h := condition{OK: true, PolicyRows: rules, Stats: stats{
-		WindowDays: windowDays, ByEventType: map[string]int{}, ByDecision: map[string]int{}, PerTarget: map[string]map[string]int{}, bySkill: map[string]bool{},
+		WindowDays: windowDays, ByEventType: map[string]int{}, ByDecision: map[string]int{}, PerTarget: map[string]map[string]int{}, skills: map[string]string{},
 	}}
 	for _, card := range cards {
 		h.Targets = append(h.Targets, card.Name)
@@ -67,7 +67,7 @@ func health(ctx context.Context, c *client, fleet *dispatch.Fleet) (condition, e
 
 func (s *stats) add(e *dispatch.Event) error {
 	if e.Skill != "" {
-		s.bySkill[e.DecisionID] = true
+		s.skills[e.DecisionID] = e.Skill
 	}
 	kind := "deny"
 	switch e.Kind {
@@ -95,6 +95,6 @@ func (s *stats) add(e *dispatch.Event) error {
 	}
 	s.TotalEvents, s.Last = s.TotalEvents+1, &e.Time
 	s.ByEventType[kind]++
-	s.ByDecision[decisionPath(e.Outcome, e.Reason, e.Rule, s.bySkill[e.DecisionID])]++
+	s.ByDecision[decisionPath(e.Outcome, e.Reason, e.Rule, s.skills[e.DecisionID])]++
 	return nil
 }

@@ -32,7 +32,7 @@ func newResult(caller dispatch.Caller, request *dispatch.Request, answer dispatc
 	d := &answer.Decision
 	r := &result{
 		OK: d.OK(), Target: cmp.Or(d.Target, "auto"), Result: orNull(answer.Output), Provenance: d.Provenance, Dedup: d.ReplayOf != "",
-		DecisionPath: decisionPath(d.Outcome, d.Reason, d.Rule, request.BySkill()), Caller: describe(caller),
+		DecisionPath: decisionPath(d.Outcome, d.Reason, d.Rule, request.RoutingSkill()), Caller: describe(caller),
 		EventID: orNull(d.EventID), IdempotencyKey: orNull(request.IdempotencyKey), Error: orNull(d.Message), DryRun: request.DryRun, Decision: *d,
 	}
 	if request.DryRun {
@@ -54,20 +54,21 @@ func orNull[T comparable](value T) *T {
 var positifDenials = map[dispatch.Reason]string{
 	dispatch.UnknownTarget: "no-target", dispatch.NoPolicy: "policy", dispatch.PolicyDenied: "policy",
 	dispatch.CapabilityUnenforceable: "capability-bound", dispatch.LoopDetected: "cycle", dispatch.DepthExceeded: "max-depth",
+	dispatch.RateLimited: "rate-limit",
 }
 
 // decisionPath says a decision in Positif's words.
-func decisionPath(outcome dispatch.Outcome, reason dispatch.Reason, rule string, bySkill bool) string {
+func decisionPath(outcome dispatch.Outcome, reason dispatch.Reason, rule, skill string) string {
 	switch {
 	case outcome == dispatch.Replayed:
 		return "dedup"
-	case reason == dispatch.Allowed && bySkill:
-		return "capability"
+	case reason == dispatch.Allowed && skill != "":
+		return "capability:" + skill
 	case reason == dispatch.Allowed:
 		return "explicit"
 	case outcome != dispatch.Denied:
 		return "error"
-	case reason == dispatch.UnknownTarget && bySkill:
+	case reason == dispatch.UnknownTarget && skill != "":
 		return "denied:no-capable-target"
 	case reason == dispatch.PolicyDenied && strings.HasPrefix(rule, "allow"):
 		return "denied:tainted-policy"
