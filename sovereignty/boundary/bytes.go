@@ -17,7 +17,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-var errTooLarge = errors.New("too large")
+// ErrTooLarge is the error for a text past a limit on its size.
+var ErrTooLarge = errors.New("too large")
 
 // compression names the encoding that data starts like, or is empty.
 func compression(data []byte) string {

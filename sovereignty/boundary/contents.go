@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,22 +37,28 @@ func readSource(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return ReadSourceFile(file, path, limit)
+}
+
+// ReadSourceFile is [ReadSource] for a file that is already open, as through an
+// [os.Root], with a limit on its text in bytes. Past it, the error is [ErrTooLarge].
+func ReadSourceFile(file fs.File, path string, limit int64) ([]byte, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
 	var data []byte
-	if err = errTooLarge; info.Size() <= limit {
+	if err = ErrTooLarge; info.Size() <= limit {
 		data, err = readAtMost(file, info.Size(), limit)
 	}
 	if encoding := compression(data); encoding != "" && err == nil {
-		if plain, broken := decompress(encoding, data, limit); broken == nil || errors.Is(broken, errTooLarge) {
+		if plain, broken := decompress(encoding, data, limit); broken == nil || errors.Is(broken, ErrTooLarge) {
 			data, err = plain, broken
 		}
 	}
 	switch {
-	case errors.Is(err, errTooLarge):
-		return nil, fmt.Errorf("%s is larger than the index's limit of %d bytes", path, limit)
+	case errors.Is(err, ErrTooLarge):
+		return nil, fmt.Errorf("%s is %w for the limit of %d bytes", path, err, limit)
 	case err != nil:
 		return nil, err
 	case isPDF(data), isOffice(data), slices.Contains(officeExtensions, strings.ToLower(filepath.Ext(path))) && len(data) > 0:
@@ -71,7 +78,7 @@ func readAtMost(r io.Reader, expected, limit int64) ([]byte, error) {
 		return buffer.Bytes(), err
 	}
 	if int64(buffer.Len()) > limit {
-		return nil, errTooLarge
+		return nil, ErrTooLarge
 	}
 	return buffer.Bytes(), nil
 }

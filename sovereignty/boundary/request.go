@@ -59,14 +59,14 @@ func newRequest(req *http.Request, limit int64) (*request, error) {
 	var err error
 	if req.Body != nil {
 		defer req.Body.Close()
-		if err = errTooLarge; req.ContentLength <= limit {
+		if err = ErrTooLarge; req.ContentLength <= limit {
 			body, err = readAtMost(req.Body, min(req.ContentLength, 4<<20), limit)
 		}
 	}
 	if err == nil {
 		err = r.setBody(body, strings.Join(req.Header.Values("Content-Encoding"), ","), limit)
 	}
-	if errors.Is(err, errTooLarge) {
+	if errors.Is(err, ErrTooLarge) {
 		return nil, &Refusal{RefusedTooLarge, fmt.Sprintf("the request is larger than the limit of %d bytes, after decompression. Send less at a time", limit)}
 	}
 	return r, err
@@ -80,7 +80,7 @@ func (r *request) setBody(wire []byte, encodings string, limit int64) error {
 			continue
 		}
 		var err error
-		if r.plain, err = decompress(encoding, r.plain, limit); errors.Is(err, errTooLarge) {
+		if r.plain, err = decompress(encoding, r.plain, limit); errors.Is(err, ErrTooLarge) {
 			return err
 		} else if err != nil || n >= maxLayers {
 			r.plain, r.opaque = wire, true

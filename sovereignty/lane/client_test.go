@@ -243,7 +243,7 @@ func TestPartsMakeUpTheText(t *testing.T) {
 		for text != "" {
 			part := firstPart(text, budget)
 			require.True(t, part != "" && utf8.ValidString(part) && strings.HasPrefix(text, part))
-			require.LessOrEqual(t, estimateTokens(part), budget)
+			require.LessOrEqual(t, EstimateTokens(part), budget)
 			text = text[len(part):]
 		}
 	})

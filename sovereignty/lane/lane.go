@@ -130,7 +130,7 @@ func (r *run) indexInputs(inputs []Input) error {
 				return fmt.Errorf("%s: line %d is not UTF-8 text; save it as UTF-8", input.Name, line)
 			}
 		}
-		r.inputTokens += int64(estimateTokens(string(input.Text)))
+		r.inputTokens += int64(EstimateTokens(string(input.Text)))
 		// The number keeps apart two inputs of one name.
 		if err := r.index.Add(fmt.Sprintf("%d-%s", i+1, input.Name), input.Text); err != nil {
 			return err

@@ -22,7 +22,7 @@ func (c *Client) Answer(ctx context.Context, task Task) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	w := work{client: c, prompt: prompt, form: answerForm, budget: c.server.Context - c.answerRoom() - estimateTokens(prompt)}
+	w := work{client: c, prompt: prompt, form: answerForm, budget: c.server.Context - c.answerRoom() - EstimateTokens(prompt)}
 	if w.budget < smallestPart {
 		return Answer{}, ErrBadTask.errorf("the instruction leaves no room for input in a context of %d tokens", c.server.Context)
 	}
@@ -95,7 +95,7 @@ func (w *work) round(ctx context.Context, text string, progress func(done, total
 			continue
 		}
 		content, used, err := w.client.ask(ctx, w.prompt, part, w.form.schema())
-		if half := estimateTokens(part) / 2; errors.Is(err, ErrTooLong) && half >= smallestPart {
+		if half := EstimateTokens(part) / 2; errors.Is(err, ErrTooLong) && half >= smallestPart {
 			w.budget = half
 			continue
 		} else if err != nil {
@@ -148,7 +148,8 @@ func quarters(r rune) int {
 	return 4
 }
 
-func estimateTokens(text string) int {
+// EstimateTokens guesses how many tokens a model would count in a text.
+func EstimateTokens(text string) int {
 	sum := 0
 	for _, r := range text {
 		sum += quarters(r)

@@ -49,15 +49,15 @@ func (r *run) telemetry(packet *sovereignty.Packet, err error) sovereignty.Telem
 		}
 	}
 	t.TokenAccounting = sovereignty.CountTokens(
-		cmp.Or(r.answer.InputTokens, r.inputTokens), cmp.Or(r.answer.OutputTokens, int64(estimateTokens(string(r.answer.Output)))), exposed)
+		cmp.Or(r.answer.InputTokens, r.inputTokens), cmp.Or(r.answer.OutputTokens, int64(EstimateTokens(string(r.answer.Output)))), exposed)
 	return t
 }
 
 // exposedTokens estimates what a packet holds of the model's words.
 func exposedTokens(packet *sovereignty.Packet) int64 {
-	sum := estimateTokens(string(packet.LocalOutput))
+	sum := EstimateTokens(string(packet.LocalOutput))
 	for _, proposal := range packet.SideEffects {
-		sum += estimateTokens(proposal.Intent + string(proposal.Target) + string(proposal.Payload))
+		sum += EstimateTokens(proposal.Intent + string(proposal.Target) + string(proposal.Payload))
 	}
 	return int64(sum)
 }
