@@ -137,9 +137,7 @@ func (f *serveFlags) serveHTTP(j job) error {
 		return err
 	}
 	defer stop()
-	// The live heap is tiny, so the collector would run all the time. These
-	// pages are never touched, and only set its pace.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
+	defer runtime.KeepAlive(tuneRuntime())
 	j.Notef("Listening on %s://%s, with %s identity. MCP is at /mcp/.", scheme, listener.Addr(), f.identity)
 	if err := j.Flush(); err != nil {
 		return err
@@ -149,4 +147,14 @@ func (f *serveFlags) serveHTTP(j job) error {
 	defer release()
 	defer context.AfterFunc(ctx, func() { release(); time.AfterFunc(f.grace, board.Close) })()
 	return cli.Serve(ctx, listener, server.Handler(board, identifier, metrics), f.grace+10*time.Second)
+}
+
+// tuneRuntime returns memory to keep alive. The live heap is tiny, so the collector
+// would run all the time; these pages are never touched, and only set its pace.
+func tuneRuntime() []byte {
+	if os.Getenv("GOMAXPROCS") == "" {
+		// A thread that waits for the disk keeps its processor for a while.
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
+	}
+	return make([]byte, 16<<20)
 }
