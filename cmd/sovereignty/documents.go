@@ -2,6 +2,7 @@ package main
 
 import (
 	"iter"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +14,8 @@ import (
 // documents yields each JSON document of a file, and any failure to read it.
 func documents(out *cli.Output, path string, limits schemas.Limits) iter.Seq2[strictjson.Document, error] {
 	return func(yield func(strictjson.Document, error) bool) {
+		// One document at a time is a tiny heap, which by default is collected far too often.
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
 		file, err := cli.Open(path)
 		if err != nil {
 			yield(strictjson.Document{}, err)
