@@ -17,13 +17,15 @@ const module = "github.com/sovereignty-go/protocol/"
 func TestImports(t *testing.T) {
 	leaf := []string{module + "internal/strictjson", module + "sovereignty/redact", "github.com/go-json-experiment/json", "github.com/BurntSushi/toml"}
 	schemas := append([]string{module + "schemas", "github.com/santhosh-tekuri/jsonschema/v5"}, leaf...)
+	sovereignty := append([]string{module + "sovereignty", module + "internal/jws", "filippo.io/edwards25519"}, schemas...)
+	mandate := append([]string{module + "mandate", module + "internal/printable"}, sovereignty...)
 	for pkg, allowed := range map[string][]string{
 		"sovereignty/redact": leaf,
 		"dispatch/handoff":   leaf,
 		"schemas":            schemas,
-		"dispatch":           append([]string{module + "dispatch/handoff", "golang.org/x/time/rate", "net/http"}, schemas...),
-		"sovereignty":        append([]string{module + "internal/jws", "filippo.io/edwards25519"}, schemas...),
-		"mandate":            append([]string{module + "sovereignty", module + "internal/jws", module + "internal/printable", "filippo.io/edwards25519"}, schemas...),
+		"dispatch":           append([]string{module + "dispatch/handoff", "golang.org/x/time/rate", "net/http"}, mandate...),
+		"sovereignty":        sovereignty,
+		"mandate":            mandate,
 	} {
 		out, err := exec.Command("go", "list", "-deps", "-f", `{{if or (not .Standard) (eq .ImportPath "net/http" "database/sql")}}{{.ImportPath}}{{end}}`, "./"+pkg).Output()
 		require.NoError(t, err)

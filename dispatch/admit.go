@@ -34,9 +34,12 @@ func (s *Switchboard) Admit(ctx context.Context, from Origin, request Request) *
 	}
 	r.trace = trace.Narrow(request.Provenance, request.MaxCapability)
 	d.TraceID, d.Depth = r.trace.ID(), r.trace.Depth()
-	if request.bySkill() {
+	switch {
+	case request.act != nil:
+		r.admitAction(ctx)
+	case request.bySkill():
 		r.follow(r.question().bySkill(request.Skill))
-	} else {
+	default:
 		r.follow(r.question().byName(request.Target))
 	}
 	if r.step == admitted && request.DryRun {
@@ -92,9 +95,12 @@ type question struct {
 	fleet  *Fleet
 	caller Caller
 	trace  handoff.Trace
+	acting bool // a mandate will be asked for
 }
 
-func (r *Run) question() question { return question{r.board, r.fleet, r.from.Caller, r.trace} }
+func (r *Run) question() question {
+	return question{r.board, r.fleet, r.from.Caller, r.trace, r.request.act != nil}
+}
 
 // A route is the answer to a question.
 type route struct {
@@ -137,7 +143,7 @@ func (q question) byName(target string) route {
 		return to.refuse(TaintedSensitive, "tainted work cannot reach a sensitive target")
 	case tainted && rule.TrustedOnly:
 		return to.refuse(PolicyDenied, "the work is tainted, and the rule allows only trusted work")
-	case to.card.RequireMandate:
+	case to.card.RequireMandate && !q.acting:
 		return to.refuse(MandateRequired, "this target acts only under a mandate")
 	case to.hop.Capability() != to.card.Bound() && !q.board.options.Forwarder.Enforces(to.card):
 		return to.refuse(CapabilityUnenforceable, "the work is held to compute, but the target is full, and its transport cannot restrict it")
@@ -145,11 +151,22 @@ func (q question) byName(target string) route {
 	return to
 }
 
-// bySkill returns the first route that is open and ready; failing that the first
-// that is open; and failing that the first refusal that the caller may know of.
 func (q question) bySkill(skill string) route {
+	return q.among(q.fleet.skilled[skill], func() route {
+		return route{hop: q.trace}.refuse(UnknownTarget, "no agent that this caller may reach offers this skill")
+	})
+}
+
+// byTool takes the cards that list a tool as theirs, or else the card of that name.
+func (q question) byTool(tool string) route {
+	return q.among(q.fleet.tools[tool], func() route { return q.byName(tool) })
+}
+
+// among returns the first route that is open and ready; failing that the first
+// that is open; and failing that the first refusal that the caller may know of.
+func (q question) among(cards []*Card, otherwise func() route) route {
 	var open, closed *route
-	for _, card := range q.fleet.skilled[skill] {
+	for _, card := range cards {
 		if _, allowed := q.fleet.policy.Decide(q.caller, card.Name); !allowed {
 			continue
 		}
@@ -168,5 +185,5 @@ func (q question) bySkill(skill string) route {
 	case closed != nil:
 		return *closed
 	}
-	return route{hop: q.trace}.refuse(UnknownTarget, "no agent that this caller may reach offers this skill")
+	return otherwise()
 }

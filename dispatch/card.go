@@ -61,7 +61,7 @@ type Card struct {
 	Transport Transport
 	URL       string   // for http, mcp and a2a
 	HealthURL string   // for probes
-	Tool      string   // for mcp: the tool to call, unless the work names one
+	Tool      string   // the tool whose actions it serves, besides its name; for mcp, the tool to call
 	Command   []string // for acp and cli: an absolute path, and fixed arguments
 
 	// Env is the whole environment of a spawned agent. Its HOME is the folder

@@ -53,7 +53,7 @@ func (r *Run) Claim(ctx context.Context) bool {
 // prepareClaim scopes the key to the caller and to what it asked for. A skill is
 // its own scope, because a retry may be routed to another card.
 func (r *Run) prepareClaim() {
-	if r.request.IdempotencyKey == "" {
+	if r.request.IdempotencyKey == "" && r.request.act == nil {
 		return
 	}
 	d, store, scope := &r.answer.Decision, r.board.Store(), r.request.Target
@@ -61,6 +61,9 @@ func (r *Run) prepareClaim() {
 		scope = "skill:" + r.request.Skill
 	}
 	key := store.Digest("key", d.Caller, scope, r.request.IdempotencyKey)
+	if a := r.request.act; a != nil {
+		key = store.Digest(append([]string{"action", d.Caller}, sameAction(a.proposal)...)...)
+	}
 	r.claim = &Claim{
 		Key: key, Payload: store.Digest("payload", string(key[:]), r.request.Payload),
 		DecisionID: d.ID, TraceID: d.TraceID, Caller: d.Caller, Target: d.Target,
@@ -77,6 +80,9 @@ func (r *Run) earlierClaim(tx Tx) (*Claim, error) {
 	if err != nil || c == nil || !c.Expires.IsZero() && tx.Now().After(c.Expires) {
 		return nil, err
 	}
+	if c.Reason != "" && r.request.act != nil {
+		return c, r.recallResult(tx, c)
+	}
 	if c.Reason != "" || !tx.Now().After(c.Lease) {
 		return c, nil
 	}
@@ -91,7 +97,7 @@ func (r *Run) earlierClaim(tx Tx) (*Claim, error) {
 }
 
 // begin checks the limits, and then writes everything that forwarding needs. A
-// run that is refused here has written nothing.
+// run that is refused here has claimed nothing.
 func (r *Run) begin(tx Tx, record *Event) error {
 	options, d := &r.board.options, &r.answer.Decision
 	var handoffs int
@@ -115,6 +121,11 @@ func (r *Run) begin(tx Tx, record *Event) error {
 		r.end(refusal{RateLimited, "this caller is over its rate limit"})
 		d.RetryAfterMS = milliseconds(wait)
 		return nil
+	}
+	if r.request.act != nil {
+		if err := r.authorize(tx); err != nil || r.step != admitted {
+			return err
+		}
 	}
 	if r.from.Token != "" {
 		if err := tx.PutHandoffs(d.TraceID, handoffs+1, tx.Now().Add(traceLife)); err != nil {

@@ -78,6 +78,8 @@ func (r Reason) outcome() Outcome {
 		return Failed
 	case Timeout, Cancelled, Interrupted:
 		return Unknown
+	case ApprovalRequired:
+		return NeedsApproval
 	}
 	return Denied
 }

@@ -3,6 +3,8 @@ package dispatch
 import (
 	"context"
 	"time"
+
+	"github.com/sovereignty-go/protocol/mandate"
 )
 
 // Finish records how the request ended, even if ctx has, and returns the answer.
@@ -55,6 +57,11 @@ func (r *Run) record(ctx context.Context) {
 				return err
 			}
 		}
+		if r.kind == EventOutcome && r.request.act != nil {
+			if err := r.settleAction(tx); err != nil {
+				return err
+			}
+		}
 		return tx.Append(event)
 	})
 	switch {
@@ -62,6 +69,9 @@ func (r *Run) record(ctx context.Context) {
 		d.EventID = event.ID
 	case r.kind == EventOutcome:
 		// The forward is on record, and the caller is owed the truth about it.
+		if a := r.request.act; a != nil {
+			a.prove(mandate.Unknown, "") // it stays charged
+		}
 		board.options.Logger.Error("could not record an outcome", "decision_id", d.ID, "reason", string(d.Reason), "error", err)
 	case !stranger:
 		r.unavailable(err)
@@ -69,7 +79,7 @@ func (r *Run) record(ctx context.Context) {
 }
 
 // settle caches the result under the run's key. An unknown outcome never
-// expires, and neither does a key whose lease once lapsed.
+// expires, and neither does an action, or a key whose lease once lapsed.
 func (r *Run) settle(tx Tx) error {
 	c, err := tx.Claim(r.claim.Key)
 	if c == nil || c.DecisionID != r.claim.DecisionID || c.Reason != "" {
@@ -78,7 +88,7 @@ func (r *Run) settle(tx Tx) error {
 	if c.Reason = r.answer.Decision.Reason; c.Reason == TargetUnreachable {
 		return tx.DeleteClaim(c.Key)
 	}
-	if c.Reason.outcome() != Unknown {
+	if c.Reason.outcome() != Unknown && r.request.act == nil {
 		c.Output, c.Expires = r.answer.Output, tx.Now().Add(r.board.options.ReplayFor)
 	}
 	return tx.PutClaim(c)

@@ -17,6 +17,7 @@ type Fleet struct {
 	cards   []*Card
 	named   map[string]*Card
 	skilled map[string][]*Card
+	tools   map[string][]*Card
 	bound   map[string]bool // callers who must present a token
 }
 
@@ -28,7 +29,7 @@ func NewFleet(cards []*Card, rules []Rule) (*Fleet, error) {
 	}
 	f := &Fleet{
 		policy: policy, rules: slices.Clone(rules), cards: slices.Clone(cards),
-		named: make(map[string]*Card), skilled: make(map[string][]*Card), bound: make(map[string]bool),
+		named: make(map[string]*Card), skilled: make(map[string][]*Card), tools: make(map[string][]*Card), bound: make(map[string]bool),
 	}
 	slices.SortFunc(f.cards, func(a, b *Card) int {
 		return cmp.Or(cmp.Compare(cmp.Or(a.Priority, DefaultPriority), cmp.Or(b.Priority, DefaultPriority)), cmp.Compare(a.Name, b.Name))
@@ -38,6 +39,9 @@ func NewFleet(cards []*Card, rules []Rule) (*Fleet, error) {
 			return nil, fmt.Errorf("two cards are named %q", card.Name)
 		}
 		f.named[card.Name] = card
+		if card.Tool != "" {
+			f.tools[card.Tool] = append(f.tools[card.Tool], card)
+		}
 		if card.Identity != "" && !card.Originate {
 			f.bound[card.Identity] = true
 		}

@@ -34,6 +34,13 @@ func (r *Run) Forward(ctx context.Context) {
 	if card.Transport.Spawns() && card.Handoff && board.options.Callback != nil {
 		work.Callback = board.options.Callback(ctx, board, Origin{Caller: Caller{ID: agentPrefix + card.Name}, Token: token})
 	}
+	if a := r.request.act; a != nil {
+		if err := a.describe(work); err != nil {
+			r.end(refusal{TargetUnreachable, bounded("nothing was sent: " + err.Error())})
+			return
+		}
+		r.request.Payload = work.Payload + string(work.Arguments) // so that keepable knows it
+	}
 	r.tried = true
 	reply, err := r.send(ctx, work)
 	d.Timings.ForwardMS = milliseconds(time.Since(start))

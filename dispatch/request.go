@@ -20,9 +20,11 @@ type Request struct {
 	MaxCapability  handoff.Capability `json:"max_capability,omitempty"`
 	IdempotencyKey string             `json:"idempotency_key,omitempty"`
 	DryRun         bool               `json:"dry_run,omitzero"`
+
+	act *act // set for an action, whose Target is its tool
 }
 
-func (r *Request) bySkill() bool { return r.Target == "" || r.Target == auto }
+func (r *Request) bySkill() bool { return r.act == nil && (r.Target == "" || r.Target == auto) }
 
 // RoutingSkill returns the skill that chooses the agent, or "" if the request names one.
 func (r *Request) RoutingSkill() string {

@@ -79,6 +79,9 @@ func (r *Run) event(kind EventKind) *Event {
 		Kind: kind, DecisionID: d.ID, TraceID: d.TraceID, Depth: d.Depth, Caller: d.Caller, Target: d.Target, Outcome: d.Outcome, Reason: d.Reason,
 		EventDetail: EventDetail{Message: d.Message, ReplayOf: d.ReplayOf, OutputBytes: len(r.answer.Output)},
 	}
+	if a := r.request.act; a != nil {
+		e.Effect, e.CallID = bounded(a.proposal.EffectType), a.verdict.CallID
+	}
 	if kind != EventForward {
 		e.LatencyUS = time.Since(r.started).Microseconds()
 	}

@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"github.com/sovereignty-go/protocol/dispatch/handoff"
+	"github.com/sovereignty-go/protocol/mandate"
 )
 
 // A Store keeps what a switchboard must not forget. It holds no rules.
 type Store interface {
 	// Fleet returns the cards and the policy that are in force.
 	Fleet(ctx context.Context) (*Fleet, error)
+	// Authority returns the mandates and the packet policy that are in force.
+	Authority(ctx context.Context) (*Authority, error)
 	// Update runs fn at most once, while no other writes. If the result is nil,
 	// what fn wrote is durable.
 	Update(ctx context.Context, fn func(Tx) error) error
@@ -44,6 +47,12 @@ type Tx interface {
 	// Handoffs returns how many dispatches have followed a trace's first.
 	Handoffs(traceID string) (int, error)
 	PutHandoffs(traceID string, count int, expires time.Time) error
+	// Ledger returns the gate's side of this same transaction.
+	Ledger() mandate.Tx
+	// Parked returns the call that is parked under a key, or nil.
+	Parked(key Digest) (*Parked, error)
+	PutParked(parked *Parked) error
+	DeleteParked(key Digest) error
 }
 
 // Claim is the first use of an idempotency key.
@@ -53,6 +62,7 @@ type Claim struct {
 
 	DecisionID, TraceID string
 	Caller, Target      string
+	CallID              mandate.ID // of an action
 
 	Lease   time.Time // until when the holder counts as alive
 	Reason  Reason    // how the work ended; empty while it runs
@@ -98,6 +108,8 @@ type EventDetail struct {
 	Path         []string           `json:"path,omitempty"`   // the cards that led here
 	Skill        string             `json:"skill,omitempty"`
 	Intent       string             `json:"intent,omitempty"`
+	Effect       string             `json:"effect_type,omitempty"` // of an action
+	CallID       mandate.ID         `json:"call_id,omitzero"`      // ties an action to its receipts
 	Prediction   Prediction         `json:"prediction,omitzero"`
 	Rule         string             `json:"rule,omitempty"`
 	Message      string             `json:"message,omitempty"`

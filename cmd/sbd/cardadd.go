@@ -64,7 +64,7 @@ the --read paths. It writes only its home, and under full its workspace.`,
 	flags.StringVar(&c.Identity, "identity", "", "the `CALLER` that a remote agent calls back as")
 	flags.BoolVar(&c.Originate, "originate", false, "let that caller also dispatch without a token")
 	flags.BoolVar(&c.RequireMandate, "require-mandate", false, "refuse every plain dispatch")
-	flags.StringVar(&c.Tool, "tool", "", "the MCP tool's `NAME`")
+	flags.StringVar(&c.Tool, "tool", "", "the `NAME` of the tool that it serves for act, and that it calls over MCP")
 	flags.StringVar(&f.home, "home", "", "a spawned agent's home `FOLDER` (default an empty one for each run)")
 	flags.StringVar(&c.Workspace, "workspace", "", "its working `FOLDER`")
 	flags.StringArrayVar(&c.ReadPaths, "read", nil, "another `PATH` that it may read and run; repeatable")

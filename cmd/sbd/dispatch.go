@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/signal"
@@ -31,18 +32,9 @@ A PAYLOAD of - is read from standard input. No server needs to be running.`,
 			if request.Payload, err = readPayload(j.args[0]); err != nil {
 				return err
 			}
-			from, err := localOrigin()
-			if err != nil {
-				return err
-			}
-			board, stop, err := j.switchboard(dispatch.Options{})
-			if err != nil {
-				return err
-			}
-			defer stop()
-			ctx, release := signal.NotifyContext(j.ctx, os.Interrupt, syscall.SIGTERM)
-			defer release()
-			return printAnswer(j, board.Dispatch(ctx, from, request), asJSON)
+			return j.asLocalUser(func(ctx context.Context, board *dispatch.Switchboard, from dispatch.Origin) error {
+				return printAnswer(j, board.Dispatch(ctx, from, request), asJSON)
+			})
 		}),
 	}
 	flags := cmd.Flags()
@@ -56,6 +48,22 @@ A PAYLOAD of - is read from standard input. No server needs to be running.`,
 	flags.BoolVar(&asJSON, "json", false, "print the decision and the output as JSON")
 	cmd.MarkFlagsOneRequired("target", "skill")
 	return cmd
+}
+
+// asLocalUser runs one request on a switchboard of its own.
+func (j job) asLocalUser(send func(context.Context, *dispatch.Switchboard, dispatch.Origin) error) error {
+	from, err := localOrigin()
+	if err != nil {
+		return err
+	}
+	board, stop, err := j.switchboard(dispatch.Options{})
+	if err != nil {
+		return err
+	}
+	defer stop()
+	ctx, release := signal.NotifyContext(j.ctx, os.Interrupt, syscall.SIGTERM)
+	defer release()
+	return send(ctx, board, from)
 }
 
 func readPayload(payload string) (string, error) {

@@ -70,6 +70,7 @@ Nothing is allowed until you add cards and rules.`,
 	}
 	cmd.Flags().StringVar(&policyFile, "policy", "", "replace the policy with the one in `FILE`")
 	cmd.Flags().StringVar(&cardFolder, "cards", "", "add or replace the cards in `FOLDER`")
+	cmd.Flags().StringVar(&at.audience, "audience", "", "the gate's `NAME`, which mandates are granted for (default sbd)")
 	cmd.Flags().BoolVar(&samples, "samples", false, "add cards for Hermes and a read-only Codex, but no rules")
 	return cmd
 }

@@ -30,10 +30,14 @@ Exit status: 0 when done, 1 on a failure or refusal, 2 for wrong usage.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Run:", []*cobra.Command{initCommand(at), serveCommand(at), dispatchCommand(at)}},
+		{"Run:", []*cobra.Command{initCommand(at), serveCommand(at), dispatchCommand(at), actCommand(at)}},
 		{"Audit:", []*cobra.Command{eventsCommand(at), auditVerifyCommand(at)}},
 		{"Agents:", []*cobra.Command{cardAddCommand(at), cardListCommand(at), cardRemoveCommand(at), cardApplyCommand(at), cardExportCommand(at)}},
 		{"Policy:", []*cobra.Command{policyAddCommand(at), policyListCommand(at), policyRemoveCommand(at), policyApplyCommand(at), policyExportCommand(at)}},
+		{"Mandates:", []*cobra.Command{
+			gateKeyCommand(at), mandateAddCommand(at), mandateListCommand(at), mandateRevokeCommand(at), mandateAuditCommand(at),
+			packetPolicyCommand(at), approvalsCommand(at), approveCommand(at), rejectCommand(at), unsettledCommand(at), settleCommand(at),
+		}},
 		{"API keys:", []*cobra.Command{keyAddCommand(at), keyListCommand(at), keyRemoveCommand(at)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -22,8 +22,9 @@ import (
 
 // A site is where an installation keeps its database and its keys.
 type site struct {
-	db     string
-	secret string // the handoff secret; the other keys are beside it
+	db       string
+	audience string // for init
+	secret   string // the handoff secret; the other keys are beside it
 }
 
 func (s *site) resolve(cmd *cobra.Command) error {
@@ -71,7 +72,7 @@ func (s *site) run(mode access, work func(job) error) func(*cobra.Command, []str
 		if err := s.resolve(cmd); err != nil {
 			return err
 		}
-		options := store.Options{Create: mode == creating}
+		options := store.Options{Create: mode == creating, Audience: s.audience}
 		if mode != reading {
 			operator, _ := identity.Local() // the log then names nobody
 			options.Keys, options.Operator = s.file(""), operator.ID

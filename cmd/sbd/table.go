@@ -25,8 +25,12 @@ type table struct {
 
 // listing makes a command that reads the store and prints a table.
 func listing(at *site, cmd *cobra.Command, header string, fill func(*table) error) *cobra.Command {
+	return listingWith(reading, at, cmd, header, fill)
+}
+
+func listingWith(mode access, at *site, cmd *cobra.Command, header string, fill func(*table) error) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object a line")
-	cmd.RunE = at.run(reading, func(j job) error {
+	cmd.RunE = at.run(mode, func(j job) error {
 		t := &table{job: j, header: header, json: *asJSON, writer: tabwriter.NewWriter(j.Stdout, 0, 0, 2, ' ', 0)}
 		err := fill(t)
 		if err == nil && t.rows == 0 && !t.json {

@@ -1,17 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sovereignty-go/protocol/internal/cli"
-	"github.com/sovereignty-go/protocol/internal/jws"
 	"github.com/sovereignty-go/protocol/mandate"
 	"github.com/sovereignty-go/protocol/schemas"
 	"github.com/sovereignty-go/protocol/sovereignty"
@@ -81,17 +76,7 @@ an approval that covers this one call.`,
 			if err != nil {
 				return err
 			}
-			key, err := cli.LoadSigner(keyFile)
-			if err != nil {
-				return err
-			}
-			public, err := jws.PublicKey(key)
-			if err = cmp.Or(err, call.CheckApprover(public)); err != nil {
-				return err
-			}
-			if _, err = fmt.Fprint(os.Stderr, call.Describe()); err == nil && !yes {
-				err = confirmApproval()
-			}
+			key, err := cli.Approver(call, keyFile, yes)
 			if err != nil {
 				return err
 			}
@@ -105,19 +90,4 @@ an approval that covers this one call.`,
 	requiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	return cmd
-}
-
-// confirmApproval reads the terminal, never standard input, which may carry the call.
-func confirmApproval() error {
-	terminal, err := cli.OpenTerminal()
-	if err != nil || !cli.IsTerminal(os.Stderr) {
-		return errors.New("there is no terminal to show the call on and ask; run this in one, or give --yes")
-	}
-	defer terminal.Close()
-	fmt.Fprint(os.Stderr, "Approve this call? [y/N] ")
-	line, _ := bufio.NewReader(terminal).ReadString('\n') // no answer is a no
-	if answer := strings.ToLower(strings.TrimSpace(line)); answer != "y" && answer != "yes" {
-		return errors.New("not approved")
-	}
-	return nil
 }

@@ -39,6 +39,12 @@ var tools = sync.OnceValue(func() *mcp.Server {
 		Description: `Hand a task to another agent, and wait for its answer. Name a target from the agents tool, or give a skill. ` +
 			`The answer is in "result". If "ok" is false, "error" says why.`,
 	}, callDispatch)
+	action, _ := schemas.Source(dispatch.ActionSchema)
+	server.AddTool(&mcp.Tool{
+		Name: "act", InputSchema: json.RawMessage(action),
+		Description: `Carry out one side effect, if the user's mandate allows it. Give a proposal, or a review packet and an effect_id. ` +
+			`If the outcome is "needs_approval", tell the user the call_id, and send the same action again once they have approved. It runs at most once.`,
+	}, callAct)
 	server.AddTool(&mcp.Tool{
 		Name: "agents", InputSchema: nothing, Annotations: readOnly,
 		Description: "List the agents that you may dispatch to, with their skills, and say who the switchboard takes you for.",
@@ -55,12 +61,8 @@ func callDispatch(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallTool
 	if err != nil {
 		return toolError(err), nil
 	}
-	var progress func(string)
-	if token := call.Params.GetProgressToken(); token != nil {
-		var stop func()
-		progress, stop = relayProgress(ctx, call.Session, token)
-		defer stop()
-	}
+	progress, stop := progressFor(ctx, call)
+	defer stop()
 	c := clientOf(ctx)
 	return toolResult(newResult(c.from.Caller, &request, c.dispatch(ctx, request, progress))), nil
 }
@@ -87,9 +89,13 @@ func toolError(err error) *mcp.CallToolResult {
 	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}
 }
 
-// relayProgress passes on an agent's progress, and fills its silences. A slow
-// client misses messages, and does not hold the agent up.
-func relayProgress(ctx context.Context, session *mcp.ServerSession, token any) (progress func(string), stop func()) {
+// progressFor passes on an agent's progress, if the client asked for it, and fills
+// its silences. A slow client misses messages, and does not hold the agent up.
+func progressFor(ctx context.Context, call *mcp.CallToolRequest) (progress func(string), stop func()) {
+	session, token := call.Session, call.Params.GetProgressToken()
+	if token == nil {
+		return nil, func() {}
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	messages := make(chan string, 1)
 	var relay sync.WaitGroup

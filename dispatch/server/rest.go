@@ -22,17 +22,23 @@ type problem struct {
 }
 
 func serveREST(w http.ResponseWriter, r *http.Request) {
+	if request, ok := readRequest(w, r, dispatch.ParseRequest); ok {
+		writeAnswer(w, clientOf(r.Context()).dispatch(r.Context(), request, nil))
+	}
+}
+
+// readRequest answers the request itself if its body will not do.
+func readRequest[T any](w http.ResponseWriter, r *http.Request, parse func([]byte) (T, error)) (request T, ok bool) {
 	body, ok := readBody(w, r, dispatch.MaxBytes)
 	if !ok {
-		return
+		return request, false
 	}
-	request, err := dispatch.ParseRequest(body)
+	request, err := parse(body)
 	if err != nil {
 		violations, _ := errors.AsType[schemas.Violations](err)
 		writeJSON(w, http.StatusBadRequest, problem{err.Error(), violations})
-		return
 	}
-	writeAnswer(w, clientOf(r.Context()).dispatch(r.Context(), request, nil))
+	return request, err == nil
 }
 
 // readBody answers the request itself if the body is too long or breaks off.
@@ -54,16 +60,24 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, bool
 }
 
 func writeAnswer(w http.ResponseWriter, answer dispatch.Answer) {
-	if wait := answer.Decision.RetryAfterMS; wait > 0 {
+	writeDecided(w, &answer.Decision, &answer)
+}
+
+func writeDecided(w http.ResponseWriter, d *dispatch.Decision, answer any) {
+	if wait := d.RetryAfterMS; wait > 0 {
 		w.Header().Set("Retry-After", strconv.FormatFloat(math.Ceil(wait/1000), 'f', 0, 64))
 	}
-	writeJSON(w, status(&answer.Decision), &answer)
+	writeJSON(w, status(d), answer)
 }
 
 func status(d *dispatch.Decision) int {
 	switch d.Reason {
 	case dispatch.Allowed:
 		return http.StatusOK
+	case dispatch.ApprovalRequired:
+		return http.StatusAccepted
+	case dispatch.Malformed:
+		return http.StatusBadRequest
 	case dispatch.UnknownCaller:
 		return http.StatusUnauthorized
 	case dispatch.UnknownTarget:

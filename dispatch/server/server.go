@@ -21,14 +21,14 @@ import (
 //go:embed openapi.json
 var openAPI []byte
 
-// Handler answers MCP at /mcp/ and REST at /v1/dispatch, and serves
+// Handler answers MCP at /mcp/ and REST at /v1/dispatch and /v1/act, and serves
 // /openapi.json and, unless metrics is nil, /metrics. It identifies the sender
 // of every request first. Only /healthz, which says nothing but whether the
 // store can be read, is open to all.
 func Handler(board *dispatch.Switchboard, identifier dispatch.Identifier, metrics *Metrics) http.Handler {
 	routes := dispatchRoutes()
 	routes.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeBytes(w, http.StatusOK, openAPI) })
-	for _, name := range []schemas.Name{dispatch.RequestSchema, dispatch.DecisionSchema} {
+	for _, name := range []schemas.Name{dispatch.RequestSchema, dispatch.ActionSchema, dispatch.DecisionSchema, schemas.ReviewRecord} {
 		source, _ := schemas.Source(name) // it is embedded
 		routes.HandleFunc("GET /schemas/"+name.File(), func(w http.ResponseWriter, _ *http.Request) { writeBytes(w, http.StatusOK, source) })
 	}
@@ -67,6 +67,7 @@ func Callback(ctx context.Context, board *dispatch.Switchboard, agent dispatch.O
 func dispatchRoutes() *http.ServeMux {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/dispatch", serveREST)
+	routes.HandleFunc("POST /v1/act", serveAct)
 	routes.HandleFunc("/mcp", serveMCP)
 	routes.HandleFunc("/mcp/{$}", serveMCP)
 	return routes

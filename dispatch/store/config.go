@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -16,12 +17,13 @@ import (
 const configLife = 25 * time.Millisecond
 
 type config struct {
-	checked  time.Time // just before the database was asked
-	revision string
-	fleet    *dispatch.Fleet
-	keys     map[dispatch.KeyHash]string
-	err      error
-	failed   time.Time
+	checked   time.Time // just before the database was asked
+	revision  string
+	fleet     *dispatch.Fleet
+	keys      map[dispatch.KeyHash]string
+	authority *dispatch.Authority
+	err       error
+	failed    time.Time
 }
 
 // Fleet implements [dispatch.Store].
@@ -73,10 +75,13 @@ func (s *Store) reload(ctx context.Context, old *config) *config {
 			return err
 		}
 		if old != nil && old.err == nil && old.revision == c.revision {
-			c.fleet, c.keys = old.fleet, old.keys
+			c.fleet, c.keys, c.authority = old.fleet, old.keys, old.authority
 			return nil
 		}
-		return c.read(tx)
+		if s.secrets != nil {
+			c.authority, err = s.readAuthority(tx)
+		}
+		return cmp.Or(err, c.read(tx))
 	})
 	if err != nil {
 		c.err, c.failed = fmt.Errorf("%w: %w", dispatch.ErrUnavailable, err), time.Now()

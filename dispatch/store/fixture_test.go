@@ -19,6 +19,7 @@ import (
 	"github.com/sovereignty-go/protocol/dispatch/store"
 	"github.com/sovereignty-go/protocol/internal/sqldb"
 	"github.com/sovereignty-go/protocol/internal/sqldb/sqltest"
+	"github.com/sovereignty-go/protocol/sovereignty"
 )
 
 // Each format version has a SQLite file and a PostgreSQL dump in testdata,
@@ -44,7 +45,7 @@ func TestEveryEarlierDatabaseStillOpens(t *testing.T) {
 				require.NoError(t, os.WriteFile(s.location, must(os.ReadFile(name+"sqlite")), 0o600))
 			}
 			db := s.useFixtureKeys().open()
-			assert.EqualValues(t, 11, must(s.verify()).Events)
+			assert.EqualValues(t, 18, must(s.verify()).Events)
 			assert.Len(t, must(db.Keys(t.Context())), 1)
 			assert.Len(t, must(db.Fleet(t.Context())).Cards(), 2)
 			board, _ := s.board(dispatch.Options{})
@@ -55,6 +56,10 @@ func TestEveryEarlierDatabaseStillOpens(t *testing.T) {
 				assert.Equal(t, 7, must(tx.Handoffs("trace")))
 				return nil
 			}))
+			assert.Equal(t, dispatch.Replayed, board.Act(t.Context(), ci, spend("ran", 20)).Decision.Outcome)
+			assert.Equal(t, dispatch.Rejected, board.Act(t.Context(), ci, spend("refused", 40)).Decision.Reason)
+			assert.Equal(t, "fixture", must(db.Authority(t.Context())).Policy.PolicyID)
+			assert.Equal(t, "20", spent(t, db))
 			assert.Zero(t, s.forwards.Load())
 			must(s.verify())
 		}
@@ -76,6 +81,11 @@ func TestWriteFixture(t *testing.T) {
 		board.Dispatch(t.Context(), ci, keyed("done"))
 		board.Dispatch(t.Context(), ci, keyed("done"))
 		board.Dispatch(t.Context(), ci, dispatch.Request{Target: "spare", Intent: "say it"})
+		grant(t, db, forever)
+		require.NoError(t, db.SetPacketPolicy(t.Context(), &sovereignty.Policy{PolicyID: "fixture", MaxExposure: sovereignty.ClassSummary}, nil))
+		board.Act(t.Context(), ci, spend("ran", 20))
+		require.NoError(t, db.Reject(t.Context(), board.Act(t.Context(), ci, spend("refused", 40)).CallID))
+		board.Act(t.Context(), ci, spend("parked", 40))
 		s.work = func(_ context.Context, w *dispatch.Work) error {
 			w.ReportTool(dispatch.ToolDecision{Kind: "edit", Title: "Edit a file"})
 			return os.ErrClosed

@@ -26,7 +26,7 @@ import (
 
 // The files in the key folder.
 const (
-	StoreKeyFile    = "store.key" // keys digests and seals, and encrypts cached outputs
+	StoreKeyFile    = "store.key" // keys digests and seals, encrypts cached outputs, and gives the gate's key
 	AuditKeyFile    = "audit.key" // signs checkpoints
 	AuditPublicFile = "audit.pub" // all that Verify needs
 )
@@ -36,6 +36,7 @@ type secrets struct {
 	macs   sync.Pool
 	cache  cipher.AEAD
 	signer ed25519.PrivateKey
+	gate   ed25519.PrivateKey
 }
 
 // loadSecrets reads the key folder. With create, it first makes what is missing.
@@ -65,6 +66,7 @@ func loadSecrets(folder string, create bool) (*secrets, error) {
 	}
 	block, _ := aes.NewCipher(derive(files[0], "cache"))
 	s, digestKey := &secrets{signer: ed25519.NewKeyFromSeed(derive(files[1], "audit"))}, derive(files[0], "digest")
+	s.gate = ed25519.NewKeyFromSeed(derive(files[0], "gate"))
 	s.cache, _ = cipher.NewGCMWithRandomNonce(block)
 	s.macs.New = func() any { return hmac.New(sha256.New, digestKey) }
 	return s, nil

@@ -18,6 +18,7 @@ import (
 
 	"github.com/sovereignty-go/protocol/dispatch"
 	"github.com/sovereignty-go/protocol/internal/sqldb"
+	"github.com/sovereignty-go/protocol/mandate/ledger"
 	"github.com/sovereignty-go/protocol/sovereignty/redact"
 )
 
@@ -36,6 +37,9 @@ type Options struct {
 	Keys string
 	// Create sets up the database and the keys, if they are not there yet.
 	Create bool
+	// Audience names the gate of a new database; empty means dispatch.DefaultAudience.
+	// It cannot be changed afterwards, since mandates are granted for it.
+	Audience string
 	// Operator is who the audit log names for changes to cards, rules and keys.
 	Operator string
 	// Timeout bounds the wait for a database that is locked or away. Zero means
@@ -52,6 +56,7 @@ type Store struct {
 	db       *sqldb.DB
 	secrets  *secrets // nil if read-only
 	logID    string
+	audience string
 	operator string
 	logger   *slog.Logger
 
@@ -69,7 +74,7 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 	if options.Create && options.Keys == "" {
 		return nil, errors.New("a new store needs a folder for its keys")
 	}
-	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: options.Create, Timeout: options.Timeout}, component)
+	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: options.Create, Timeout: options.Timeout}, component, ledger.Component())
 	if err != nil {
 		return nil, err
 	}
@@ -78,10 +83,15 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 		logger: slog.New(redact.New(redact.Options{}).NewHandler(cmp.Or(options.Logger, slog.Default()).Handler())),
 	}
 	if options.Create {
-		err = db.Write(ctx, func(tx *sqldb.Tx) error { return s.setUp(tx, options.Keys) })
+		err = db.Write(ctx, func(tx *sqldb.Tx) error {
+			return s.setUp(tx, options.Keys, cmp.Or(options.Audience, dispatch.DefaultAudience))
+		})
 	}
 	if err == nil {
 		err = db.Read(ctx, func(tx *sqldb.Tx) error { return s.attach(tx, options.Keys) })
+	}
+	if err == nil && options.Audience != "" && options.Audience != s.audience {
+		err = fmt.Errorf("the gate of %s is named %q, and cannot be renamed", db, s.audience)
 	}
 	if err == nil && options.Create {
 		err = s.secrets.publish(options.Keys)
@@ -98,7 +108,7 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 }
 
 // setUp gives a new database its keys, its id and its first checkpoint.
-func (s *Store) setUp(tx *sqldb.Tx, folder string) (err error) {
+func (s *Store) setUp(tx *sqldb.Tx, folder, audience string) (err error) {
 	if s.logID, err = setting(tx, settingLog); err != nil || s.logID != "" {
 		return err
 	}
@@ -106,12 +116,16 @@ func (s *Store) setUp(tx *sqldb.Tx, folder string) (err error) {
 		return err
 	}
 	s.logID = rand.Text()
-	return errors.Join(putSetting(tx, settingLog, s.logID), putSetting(tx, settingKeys, s.secrets.check()), s.sign(tx, 0, genesis(s.logID)))
+	return errors.Join(putSetting(tx, settingLog, s.logID), putSetting(tx, settingAudience, audience),
+		putSetting(tx, settingKeys, s.secrets.check()), s.sign(tx, 0, genesis(s.logID)))
 }
 
 func (s *Store) attach(tx *sqldb.Tx, folder string) (err error) {
 	if s.logID, err = setting(tx, settingLog); err == nil && s.logID == "" {
 		err = fmt.Errorf("%s: %w", s.db, ErrMissing)
+	}
+	if err == nil {
+		s.audience, err = setting(tx, settingAudience)
 	}
 	if err != nil || folder == "" {
 		return err

@@ -44,7 +44,8 @@ CREATE TABLE dispatch_claim (
 	lease_until BIGINT NOT NULL,
 	reason      TEXT NOT NULL,
 	expires_at  BIGINT NOT NULL,
-	output      {blob}
+	output      {blob},
+	call_id     {blob}
 );
 CREATE INDEX dispatch_claim_expiry ON dispatch_claim (expires_at);
 
@@ -76,6 +77,24 @@ CREATE TABLE dispatch_checkpoint (
 	event_id {sequence},
 	token    TEXT NOT NULL
 );
+
+CREATE TABLE dispatch_mandate (
+	id           TEXT PRIMARY KEY,
+	chain        TEXT NOT NULL,
+	root         {blob} NOT NULL,
+	installed_at BIGINT NOT NULL
+);
+
+CREATE TABLE dispatch_parked (
+	id         {blob} PRIMARY KEY,
+	call_id    TEXT NOT NULL,
+	caller     TEXT NOT NULL,
+	target     TEXT NOT NULL,
+	rejected   BOOLEAN NOT NULL,
+	expires_at BIGINT NOT NULL,
+	content    {blob}
+);
+CREATE INDEX dispatch_parked_expiry ON dispatch_parked (expires_at);
 `}}
 
 // The names in dispatch_setting.
@@ -83,6 +102,10 @@ const (
 	settingLog      = "log_id"    // random; binds checkpoints to this log
 	settingKeys     = "key_check" // tells the right keys from others
 	settingRevision = "revision"  // random; replaced by each change to cards, rules or keys
+
+	settingAudience  = "audience" // the gate's name
+	settingPolicy    = "packet_policy"
+	settingVerifiers = "verifier_keys"
 )
 
 func setting(tx *sqldb.Tx, name string) (value string, err error) {
