@@ -41,14 +41,27 @@ func policyAddCommand(at *site) *cobra.Command {
 			return err
 		}
 		j.Notef("Added the rule %q.", rule)
-		if fleet, err := j.store.Fleet(j.ctx); err == nil && rule.Target != dispatch.Any && fleet.Card(rule.Target) == nil {
-			j.Notef("No card is named %s yet.", rule.Target)
-		}
-		if strings.HasPrefix(rule.Caller, "node:") && !strings.Contains(rule.Caller, ".") {
-			j.Notef("A node matches only by its full name, such as node:laptop.example.ts.net.")
-		}
-		return nil
+		return warnOfIdleRules(j, rule)
 	})
+}
+
+// warnOfIdleRules points out rules that do nothing today, as a misspelt deny would.
+func warnOfIdleRules(j job, rules ...dispatch.Rule) error {
+	fleet, err := j.store.Fleet(j.ctx)
+	if err != nil {
+		return err
+	}
+	for _, rule := range rules {
+		switch {
+		case rule.Target != dispatch.Any && fleet.Card(rule.Target) == nil:
+			j.Notef("The rule %q names no card yet.", rule)
+		case strings.HasPrefix(rule.Caller, "node:") && !strings.Contains(rule.Caller, "."):
+			j.Notef("The rule %q needs the node's full name, such as laptop.example.ts.net.", rule)
+		case rule.Taints && rule.TrustedOnly:
+			j.Notef(`The rule %q admits nothing: it needs "trusted_provenance": 1, or "allowed_provenance": "any".`, rule)
+		}
+	}
+	return nil
 }
 
 func policyRemoveCommand(at *site) *cobra.Command {
@@ -109,13 +122,8 @@ func applyRules(j job, rules []dispatch.Rule) error {
 	if err := j.store.SetRules(j.ctx, rules); err != nil {
 		return err
 	}
-	for _, rule := range rules {
-		if rule.Taints && rule.TrustedOnly {
-			j.Notef(`The rule %q admits nothing: it needs "trusted_provenance": 1, or "allowed_provenance": "any".`, rule)
-		}
-	}
 	j.Notef("Rules in the policy: %d.", len(rules))
-	return nil
+	return warnOfIdleRules(j, rules...)
 }
 
 func policyExportCommand(at *site) *cobra.Command {

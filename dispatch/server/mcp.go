@@ -3,8 +3,6 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"io"
 	"sync"
 	"time"
 
@@ -16,16 +14,6 @@ import (
 
 // progressEvery keeps clients that time out on silence waiting.
 const progressEvery = 5 * time.Second
-
-// ServeStdio answers MCP for one caller, until the input or ctx ends.
-func ServeStdio(ctx context.Context, board *dispatch.Switchboard, from dispatch.Origin, in io.ReadCloser, out io.WriteCloser) error {
-	c := &client{board: board, from: from}
-	err := tools().Run(c.attach(ctx), &mcp.IOTransport{Reader: in, Writer: out})
-	if errors.Is(err, io.EOF) || ctx.Err() != nil {
-		return nil //nolint:nilerr // either is the way to stop
-	}
-	return err
-}
 
 // tools holds no state: each call finds its client in its context.
 var tools = sync.OnceValue(func() *mcp.Server {
