@@ -45,7 +45,7 @@ func TestTextInsideOtherFiles(t *testing.T) {
 }
 
 func TestRecordsWithNoName(t *testing.T) {
-	for _, table := range []string{"name,mail\nAda Vell of Leeds,ada@example.org\nBo Hale of York,see bo@example.org or call\n", `[{"a":"ada@example.org"},{"note":"ask\nbo@example.org now"}]`} {
+	for _, table := range []string{"name,mail\nAda Voss of Leeds,ada@example.org\nBo Hale of York,see bo@example.org or call\n", `[{"a":"ada@example.org"},{"note":"ask\nbo@example.org now"}]`} {
 		index := private(t, map[string]string{"-": table})
 		assert.Len(t, index.Find([]byte("bo@example.org, then ada@example.org")), 2, table)
 	}

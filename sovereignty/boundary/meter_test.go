@@ -74,7 +74,7 @@ func TestExposureTable(t *testing.T) {
 	russian, chinese := prose(3, 300, "абвгдежзийклмнопрстуфхцчшщыэюя"), prose(4, 300, "的一是不了人我在有他这中大来上国个到说们为子和你地出道也时年")
 	index := private(t, map[string]string{
 		"notes.txt": file, "ru.txt": russian, "zh.txt": chinese,
-		"customers.csv": "name,email,joined,account\nAda Vell,ada.vell@example.org,2026-03-04 10:00:00,GB-4410-2291-07\n" +
+		"customers.csv": "name,email,joined,account\nAda Voss,ada.voss@example.org,2026-03-04 10:00:00,GB-4410-2291-07\n" +
 			"Bo Hale,bo.hale@example.org,2026-05-06 11:00:00,GB-7730-1184-55\n",
 	})
 	half := len(file) / 2
@@ -127,7 +127,7 @@ func TestExposureTable(t *testing.T) {
 			"one half, twice":     {post(chat(file[:half])), post(chat(file[:half]))},
 			"only a password":     {post(chat("try " + password))},
 			"password in base64":  {post(chat("try " + b64(password)))},
-			"two columns":         {post(chat(`[{"account":"GB-4410-2291-07","who":"ada.vell@example.org"}]`))},
+			"two columns":         {post(chat(`[{"account":"GB-4410-2291-07","who":"ada.voss@example.org"}]`))},
 			"summary and a quote": {post(chat(summary + sentence))},
 		},
 		sov.ClassSummary: {

@@ -57,7 +57,7 @@ func through(t testing.TB, index *boundary.Index, transport boundary.Transport, 
 
 var (
 	secretFile = prose(1, 40, latin)
-	sources    = map[string]string{"notes.txt": secretFile, "ids.csv": "id,mail\n4410229107,ada.vell@example.org\n", "doc.json": quote(map[string]string{"a": prose(2, 3, latin), "b": prose(3, 3, latin)})}
+	sources    = map[string]string{"notes.txt": secretFile, "ids.csv": "id,mail\n4410229107,ada.voss@example.org\n", "doc.json": quote(map[string]string{"a": prose(2, 3, latin), "b": prose(3, 3, latin)})}
 )
 
 func TestWithhold(t *testing.T) {
@@ -66,9 +66,9 @@ func TestWithhold(t *testing.T) {
 	text := func(kind string) []any { return []any{map[string]string{"type": kind, "text": note}} }
 	for name, c := range map[string][2]string{
 		"passage":   {chat("Before:\n" + strings.TrimRight(secretFile, " ,\"<\n") + ". After."), chat("Before:\n" + secretFile[:len(secretFile)-len(strings.TrimLeft(secretFile, " "))] + note + ". After.")},
-		"value":     {chat("mail <ada.vell@example.org> now"), chat("mail <" + note + "> now")},
+		"value":     {chat("mail <ada.voss@example.org> now"), chat("mail <" + note + "> now")},
 		"number":    {`{"input":{"id":4410229107,"n":1}}`, `{"input":{"id":"[withheld]","n":1}}`},
-		"name":      {`{"input":{"ada.vell@example.org":1}}`, `{"input":{"[withheld] 0":1}}`},
+		"name":      {`{"input":{"ada.voss@example.org":1}}`, `{"input":{"[withheld] 0":1}}`},
 		"base64":    {chat("a " + b64(secretFile[:300]) + " b"), chat("a " + note + " b")},
 		"image":     {chat([]any{image("data:image/png;base64," + b64(png))}), chat(text("text"))},
 		"responses": {chat([]any{map[string]string{"type": "input_file", "file_data": "data:text/plain;base64," + b64(secretFile)}}), chat(text("input_text"))},

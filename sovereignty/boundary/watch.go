@@ -82,8 +82,8 @@ func (w *watcher) followFile(path string, as role) error {
 	if w == nil || as == publicText {
 		return nil
 	}
-	if info, err := os.Lstat(path); as == inFolder && (err != nil || info.Mode().IsRegular()) {
-		return nil
+	if info, _ := os.Lstat(path); as == inFolder && (info == nil || info.Mode().IsRegular()) {
+		return nil // its folder's watch covers it
 	}
 	target, err := realPath(path)
 	if err != nil {

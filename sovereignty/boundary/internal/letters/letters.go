@@ -23,6 +23,7 @@ type View struct {
 
 	text     []byte
 	prefixes [][2]int32 // the letters of each line's prefix
+	total    int        // how many letters there are with the prefixes
 	dropped  bool
 	starts   []int32 // where each letter starts in text; built on first use
 }
@@ -31,6 +32,7 @@ type View struct {
 func (v *View) Read(text []byte) {
 	*v = View{Letters: v.Letters[:0], text: text, prefixes: v.prefixes[:0]}
 	v.Letters = v.fold(v.Letters, true)
+	v.total = len(v.Letters)
 }
 
 // DropPrefixes takes a line number or file name from the start of each line. It does
@@ -94,9 +96,15 @@ func (v *View) fold(out []byte, notePrefixes bool) []byte {
 		}
 		if v.starts == nil {
 			out, i = foldASCII(out, text, i)
+		} else {
+			i = v.placeASCII(i)
 		}
 		if i == len(text) {
 			break
+		}
+		if text[i] == '\\' && i+1 < len(text) && text[i+1] == 'n' { // the commonest, by far
+			i, lineStart = i+2, true
+			continue
 		}
 		r, end := Next(text, i)
 		before := len(out)
@@ -112,6 +120,7 @@ func (v *View) fold(out []byte, notePrefixes bool) []byte {
 			for range len(out) - before {
 				v.starts = append(v.starts, int32(i))
 			}
+			out = out[:0] // only the places are wanted
 		}
 		i = end
 	}
@@ -143,10 +152,21 @@ func foldASCII(out, text []byte, i int) ([]byte, int) {
 	return out[:n], i
 }
 
+// placeASCII is foldASCII for the letters' places. There is room for them all, and one more.
+func (v *View) placeASCII(i int) int {
+	text, n, starts := v.text, len(v.starts), v.starts[:cap(v.starts)]
+	for ; i < len(text) && ascii[text[i]] != needsThought; i++ {
+		starts[n] = int32(i)
+		n += (int(ascii[text[i]]) + 255) >> 8
+	}
+	v.starts = starts[:n]
+	return i
+}
+
 func (v *View) start(letter int) int {
 	if v.starts == nil {
-		v.starts = make([]int32, 0, len(v.Letters)+1)
-		if v.fold(make([]byte, 0, len(v.Letters)), false); v.dropped {
+		v.starts = make([]int32, 0, v.total+1)
+		if v.fold(nil, false); v.dropped {
 			v.starts = without(v.starts, v.prefixes)
 		}
 	}

@@ -33,7 +33,7 @@ func TestLineNumbers(t *testing.T) {
 	var view View
 	for _, prefix := range []string{"    12\t", "12→", "12|", "0012 | ", "12: ", "L12: ", "+12 ", "src/a-b.go:12:", "a.go-12-", `12\t`, `12\u2192`,
 		"notes/sh.txt:", "My Notes/staff list.txt:1:", `C:\Users\a\sh.txt:1:`, `C:\\Users\\new\\sh.txt:1:`, "заметки/sh.txt:1:1:", "Line 1: ", "1. ",
-		"^9fceb02 (Ada Vell 2026-03-04 10:00:00 +0100 12) ",
+		"^9fceb02 (Ada Voss 2026-03-04 10:00:00 +0100 12) ",
 	} {
 		text := []byte(prefix + "one\n" + prefix + "2\ttwo")
 		view.Read(text)
