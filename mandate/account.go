@@ -101,8 +101,8 @@ func refund(tx Tx, allowed Receipt, charge Charge) (bool, error) {
 }
 
 // counting returns what counts against an account at this time.
-func counting(tx Tx, account Account, now time.Time) (Amount, error) {
-	spent, _, err := tx.Spent(account)
+func counting(tx Tx, account Account, now time.Time) (spent Amount, found bool, err error) {
+	spent, found, err = tx.Spent(account)
 	for after := int64(0); err == nil; {
 		var holds []Hold
 		holds, err = tx.Holds(account, after, page)
@@ -115,5 +115,5 @@ func counting(tx Tx, account Account, now time.Time) (Amount, error) {
 			break
 		}
 	}
-	return spent, err
+	return spent, found, err
 }

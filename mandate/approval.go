@@ -5,7 +5,6 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
@@ -29,25 +28,22 @@ type approval struct {
 	expires time.Time
 }
 
-// approvalRules yields the rules that apply to the call, each with its link's number.
-func (c *Call) approvalRules() iter.Seq2[int, approvalRule] {
-	return func(yield func(int, approvalRule) bool) {
-		for i := range c.mandate.links {
-			for _, rule := range c.mandate.links[i].Scope.approvals {
-				if rule.applies(c.proposal) && !yield(i+1, rule) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // Approvers returns the keys whose approval counts towards this call. It is
 // empty if the call needs none. No key that holds a link is among them.
-func (c *Call) Approvers() (keys []ed25519.PublicKey) {
-	for _, rule := range c.approvalRules() {
+func (c *Call) Approvers() []ed25519.PublicKey {
+	var needs []need
+	t := c.trial()
+	for i := range c.mandate.links {
+		needs = append(needs, t.needs(i+1, c.mandate.links[i].Scope)...)
+	}
+	return c.approvers(needs)
+}
+
+func (c *Call) approvers(needs []need) (keys []ed25519.PublicKey) {
+	holders := c.mandate.holders()
+	for _, rule := range needs {
 		for _, key := range rule.by {
-			if !hasKey(keys, key) && !hasKey(c.mandate.holders(), key) {
+			if !hasKey(keys, key) && !hasKey(holders, key) {
 				keys = append(keys, slices.Clone(key))
 			}
 		}
@@ -84,12 +80,12 @@ func (c *Call) Approve(approver crypto.Signer) (string, error) {
 }
 
 // readApprovals keeps those that count, and says why the last of the others does not.
-func (c *Call) readApprovals(tokens []string) (valid []approval, ignored string) {
+func (c *Call) readApprovals(needs []need, tokens []string) (valid []approval, ignored string) {
 	if len(tokens) == 0 {
 		return nil, ""
 	}
 	approvers := make(trust)
-	for _, key := range c.Approvers() {
+	for _, key := range c.approvers(needs) {
 		approvers[jws.Thumbprint(key)] = key
 	}
 	for i, token := range tokens {
@@ -137,7 +133,7 @@ func (r *Request) approved(now time.Time) (counted []ID, _ *Refusal) {
 			signers, counted = append(signers, a.by), append(counted, a.id)
 		}
 	}
-	for link, rule := range r.call.approvalRules() {
+	for _, rule := range r.needs {
 		have := 0
 		for _, key := range rule.by {
 			if hasKey(signers, key) {
@@ -145,7 +141,7 @@ func (r *Request) approved(now time.Time) (counted []ID, _ *Refusal) {
 			}
 		}
 		if have < rule.min {
-			return nil, refuse(ApprovalRequired, link, "the call has %d of the %d approvals that it needs%s", have, rule.min, note)
+			return nil, refuse(ApprovalRequired, rule.link, "the call has %d of the %d approvals that it needs%s", have, rule.min, note)
 		}
 	}
 	return counted, nil

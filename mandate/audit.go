@@ -39,12 +39,13 @@ type Balance struct {
 	Revoked bool      `json:"revoked"`
 }
 
-// Audit verifies every receipt and their chain, and that the ledger's totals
-// and used calls agree with them. It needs only the gate's public keys. A
-// ledger whose end was cut off, totals and all, is found only by giving an
-// earlier receipt as a checkpoint.
+// Audit verifies every receipt and their chain, and that the ledger holds
+// exactly the totals, holds and used calls that they account for. It only reads,
+// and needs only the gate's public keys. A ledger whose end was cut off, with
+// all that those receipts changed, is found only by giving an earlier receipt
+// as a checkpoint.
 func Audit(ctx context.Context, ledger Ledger, gateKeys []ed25519.PublicKey, checkpoints ...string) (Report, error) {
-	a := auditor{keys: gateKeys, expected: make(map[ID]int64), tallies: make(map[Account]*tally)}
+	a := auditor{keys: gateKeys, expected: make(map[ID]int64), settled: make(map[ID]int64), tallies: make(map[Account]*tally)}
 	for i, token := range checkpoints {
 		receipt, err := VerifyReceipt(token, gateKeys...)
 		if err != nil {
@@ -62,6 +63,8 @@ type auditor struct {
 	Report
 	keys     []ed25519.PublicKey
 	expected map[ID]int64 // checkpoints not yet seen
+	settled  map[ID]int64 // calls stored as settled, whose receipt for that is not yet seen
+	holds    int64
 	previous ID
 	now      time.Time
 	latest   int64 // the latest time in any receipt
@@ -71,8 +74,9 @@ type auditor struct {
 
 // A tally is what the receipts say of one account.
 type tally struct {
-	spent Amount
-	chain []ID // from the root to the account's link
+	spent  Amount
+	chain  []ID  // from the root to the account's link
+	unheld int64 // a receipt whose charge still counts, but has no hold
 }
 
 func failed(format string, args ...any) error {
@@ -127,27 +131,28 @@ func (a *auditor) follow(tx Tx, r Receipt) error {
 	switch r.Verdict {
 	case Deny:
 		a.Denied++
-		return nil
+		return checkRevoked(tx, r)
 	case NeedsApproval:
 		a.NeedsApproval++
 		return nil
 	}
-	record, agrees, err := tx.Call(r.Call)
+	record, found, err := tx.Call(r.Call)
+	if err != nil {
+		return err
+	}
+	if !found || !a.checkCall(r, record) {
+		return failed("the record of the call in receipt %d is missing or altered", r.Sequence)
+	}
 	switch r.Outcome {
 	case "":
 		a.Allowed++
 		a.Unsettled++
-		agrees = agrees && record.Allowed == r.Sequence
 	case Done, Failed:
 		a.Unsettled--
-		agrees = agrees && record.Outcome == r.Outcome
-	}
-	if err == nil && !agrees {
-		return failed("the record of the call in receipt %d is missing or altered", r.Sequence)
 	}
 	a.count(r, r.Charges, Amount.plus)
 	a.count(r, r.Refunds, Amount.minus)
-	return err
+	return a.checkHolds(tx, r, record.Outcome)
 }
 
 func (a *auditor) count(r Receipt, charges []Charge, apply func(Amount, Amount) Amount) {
@@ -175,7 +180,7 @@ func (a *auditor) finish(tx Tx) error {
 		}
 		a.Budgets = append(a.Budgets, balance)
 	}
-	return nil
+	return a.checkRest(tx)
 }
 
 func (a *auditor) balance(tx Tx, account Account) (Balance, error) {
@@ -191,13 +196,17 @@ func (a *auditor) balance(tx Tx, account Account) (Balance, error) {
 		return Balance{}, failed("link %s is missing or altered", account.Link)
 	}
 	t, b := a.tallies[account], link.Scope.budgets[account.Budget]
-	switch stored, err := counting(tx, account, a.now); {
+	switch stored, found, err := counting(tx, account, a.now); {
 	case err != nil:
 		return Balance{}, err
+	case !found:
+		return Balance{}, failed("budget %d of link %s is missing", account.Budget, account.Link)
 	case stored != t.spent && a.latest > a.now.UnixMilli():
 		return Balance{}, failed("budget %d of link %s disagrees with the receipts, and the clock is behind the latest of them", account.Budget, account.Link)
 	case stored != t.spent:
 		return Balance{}, failed("budget %d of link %s is stored as having spent %s, but the receipts say %s", account.Budget, account.Link, stored, t.spent)
+	case t.unheld != 0 && a.latest <= a.now.UnixMilli():
+		return Balance{}, failed("the hold for a charge in receipt %d is missing", t.unheld)
 	}
 	revoked, err := tx.FirstRevoked(t.chain)
 	return Balance{account.Link, account.Budget, b.words(), b.max, t.spent, b.max.minus(t.spent), link.Expires, revoked >= 0}, err

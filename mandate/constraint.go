@@ -12,8 +12,8 @@ import (
 
 // A constraint is a test of one value.
 type constraint interface {
-	// check returns nil if the value passes.
-	check(v schemas.Value) *miss
+	// check returns nil if the value passes. Call it through [trial.check].
+	check(v schemas.Value, t *trial) *miss
 	// covers reports whether every value that passes other certainly passes this.
 	covers(other constraint) bool
 	// words says what passes, after "is".
@@ -86,10 +86,24 @@ func isTrue(v schemas.Value) bool { return v.Kind() == strictjson.True }
 
 type anything struct{}
 
-func (anything) check(schemas.Value) *miss { return nil }
+func (anything) check(schemas.Value, *trial) *miss { return nil }
 
 // oneOf holds its values in the order of compareScalars.
-type oneOf []schemas.Value
+type oneOf []literal
+
+// A literal is a value with what it is compared by: a string's characters, or
+// else its token.
+type literal struct {
+	value schemas.Value
+	key   []byte
+}
+
+func literalOf(v schemas.Value) literal {
+	if v.Kind() == strictjson.String {
+		return literal{v, v.Text()}
+	}
+	return literal{v, v.Raw()}
+}
 
 func parseOneOf(list schemas.Value, vs *schemas.Violations) oneOf {
 	values := make(oneOf, 0, list.Len())
@@ -100,24 +114,19 @@ func parseOneOf(list schemas.Value, vs *schemas.Violations) oneOf {
 	return values
 }
 
-func scalar(v schemas.Value, vs *schemas.Violations) schemas.Value {
+func scalar(v schemas.Value, vs *schemas.Violations) literal {
 	if v.Kind() == strictjson.Number {
 		number(v, true, vs)
 	}
-	return v
+	return literalOf(v)
 }
 
-// compareScalars finds a string equal to any spelling of itself, and anything
-// else only to the same token.
-func compareScalars(a, b schemas.Value) int {
-	if a.Kind() == strictjson.String && b.Kind() == strictjson.String {
-		return bytes.Compare(a.Text(), b.Text())
-	}
-	return cmp.Or(cmp.Compare(a.Kind(), b.Kind()), bytes.Compare(a.Raw(), b.Raw()))
+func compareScalars(a, b literal) int {
+	return cmp.Or(cmp.Compare(a.value.Kind(), b.value.Kind()), bytes.Compare(a.key, b.key))
 }
 
-func (values oneOf) check(v schemas.Value) *miss {
-	_, found := slices.BinarySearchFunc(values, v, compareScalars)
+func (values oneOf) check(v schemas.Value, _ *trial) *miss {
+	_, found := slices.BinarySearchFunc(values, literalOf(v), compareScalars)
 	return demand(found, v, "is not one of the allowed values")
 }
 
@@ -152,7 +161,7 @@ func parseInterval(pair schemas.Value, whole bool, vs *schemas.Violations) inter
 
 func (i interval) holds(a Amount) bool { return i.low.compare(a) <= 0 && a.compare(i.high) <= 0 }
 
-func (i interval) check(v schemas.Value) *miss {
+func (i interval) check(v schemas.Value, _ *trial) *miss {
 	a, ok := amountOf(v, i.whole)
 	if !ok {
 		return &miss{at: v, why: "is not " + plainNumber(i.whole)}
@@ -199,7 +208,10 @@ func (w within) holds(p place) bool {
 	return slices.ContainsFunc(w.bases, func(base place) bool { return base.covers(p) })
 }
 
-func (w within) check(v schemas.Value) *miss {
+func (w within) check(v schemas.Value, t *trial) *miss {
+	if !t.pay(len(w.bases) * 4) { // comparing with a base is like reading four bytes
+		return unchecked(v)
+	}
 	p, ok := w.kind.read(v.Str(), false) // any other type reads as "", which no kind accepts
 	if !ok {
 		return &miss{at: v, why: w.kind.odd}
@@ -209,12 +221,12 @@ func (w within) check(v schemas.Value) *miss {
 
 type each struct{ element constraint }
 
-func (e each) check(v schemas.Value) *miss {
+func (e each) check(v schemas.Value, t *trial) *miss {
 	if v.Kind() != strictjson.Array {
 		return &miss{at: v, why: "is not an array"}
 	}
 	for element := range v.Children() {
-		if m := e.element.check(element); m != nil {
+		if m := t.check(e.element, element); m != nil {
 			return m
 		}
 	}

@@ -3,23 +3,12 @@ package mandate
 import (
 	"fmt"
 	"iter"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/sovereignty-go/protocol/internal/printable"
 	"github.com/sovereignty-go/protocol/schemas"
 )
-
-// A text is written for a person. Every line is made safe for a terminal, and
-// none is cut short.
-type text struct{ strings.Builder }
-
-func (t *text) line(depth int, format string, args ...any) {
-	t.WriteString(strings.Repeat("  ", depth) + printable.String(fmt.Sprintf(format, args...)) + "\n")
-}
 
 // Describe says in plain words who may do what, until when. Control and
 // invisible characters are escaped.
@@ -31,15 +20,15 @@ func (m *Mandate) Describe() string {
 	for i, link := range m.links {
 		t.line(0, "Link %d, %s", i+1, link.ID)
 		if i == 0 {
-			t.line(1, "From:  the key with id %q", link.Signer)
+			t.labelled(1, "From:  the key with id ", strconv.Quote(link.Signer))
 		} else {
-			t.line(1, "From:  the holder of link %d", i)
+			t.own(1, "From:  the holder of link "+strconv.Itoa(i))
 		}
-		t.line(1, "To:    %s", formatKey(link.Holder))
+		t.own(1, "To:    "+formatKey(link.Holder))
 		if link.Subject != "" {
-			t.line(1, "For:   the caller %q only", link.Subject)
+			t.labelled(1, "For:   the caller ", strconv.Quote(link.Subject)+" only")
 		}
-		t.line(1, "Gate:  %q", link.Audience)
+		t.labelled(1, "Gate:  ", strconv.Quote(link.Audience))
 		if !link.NotBefore.IsZero() {
 			t.line(1, "Start: %s", stamp(link.NotBefore))
 		}
@@ -70,7 +59,7 @@ func (s Scope) describe(t *text) {
 	for _, a := range s.approvals {
 		t.line(1, "%s must be approved by %d of", a.words("Every call"), a.min)
 		for _, key := range a.by {
-			t.line(2, "%s", formatKey(key))
+			t.own(2, formatKey(key))
 		}
 		if a.unless != nil {
 			t.line(2, "unless %s", conditionWords(a.unless))
@@ -81,37 +70,6 @@ func (s Scope) describe(t *text) {
 	} else {
 		t.line(1, "May be delegated to a depth of %d", s.delegations)
 	}
-}
-
-// Describe shows exactly what the call asks for, to a person who must approve
-// it. Control and invisible characters are escaped, and nothing is cut short.
-func (c *Call) Describe() string {
-	var t text
-	t.line(0, "Call %s", c.id)
-	t.line(1, "By:      %s", formatKey(c.mandate.last().Holder))
-	if c.subject != "" {
-		t.line(1, "For:     the caller %q", c.subject)
-	}
-	t.line(1, "Gate:    %q", c.audience)
-	t.line(1, "Until:   %s", stamp(c.Expires()))
-	// The caller's own words come first, so that they cannot push the action off the screen.
-	t.line(1, "It says: %s, at %s risk (its own words, unchecked)", shown(c.proposal.Get("intent")), c.proposal.Get("risk").Str())
-	t.line(1, "Effect:  %s", shown(c.proposal.Get("effect_type")))
-	t.line(1, "Tool:    %s", shown(c.proposal.Get("tool")))
-	for _, half := range [][2]string{{"Target:  ", "target"}, {"Payload: ", "payload"}} {
-		label := half[0]
-		for line := range strings.SplitSeq(shown(c.proposal.Get(half[1]), jsontext.WithIndent("  ")), "\n") {
-			t.line(1, "%s%s", label, line)
-			label = ""
-		}
-	}
-	return t.String()
-}
-
-// shown writes a value without needless escapes, which could hide a word.
-func shown(v schemas.Value, options ...jsontext.Options) string {
-	formatted, _ := jsontext.AppendFormat(nil, v.Raw(), options...) // it has been parsed
-	return string(formatted)
 }
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
@@ -126,7 +84,13 @@ func either(values iter.Seq[schemas.Value]) string {
 
 func (anything) words() string { return "anything" }
 
-func (values oneOf) words() string { return either(slices.Values(values)) }
+func (values oneOf) words() string {
+	words := make([]string, len(values))
+	for i, v := range values {
+		words[i] = shown(v.value)
+	}
+	return strings.Join(words, " or ")
+}
 
 func (i interval) words() string {
 	if i.whole {

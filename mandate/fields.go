@@ -45,19 +45,22 @@ func find(named []field, name []byte) *field {
 	return nil
 }
 
-func (f *fields) check(v schemas.Value) *miss {
+func (f *fields) check(v schemas.Value, t *trial) *miss {
 	if v.Kind() != strictjson.Object {
 		return &miss{at: v, why: "is not an object"}
 	}
 	missing := f.required
 	for member := range v.Children() {
+		if !t.pay(len(member.RawName())) {
+			return unchecked(member)
+		}
 		name := member.Name()
 		switch want := find(f.named, name); {
 		case want == nil && f.open && find(f.reserved, name) == nil:
 		case want == nil || !bytes.Equal(want.name, name):
 			return &miss{at: member, why: "is not a member that the rule names"}
 		default:
-			if m := want.check(member); m != nil {
+			if m := t.check(want.constraint, member); m != nil {
 				return m
 			}
 			if !want.optional {
@@ -68,6 +71,7 @@ func (f *fields) check(v schemas.Value) *miss {
 	if missing == 0 {
 		return nil
 	}
-	absent := slices.IndexFunc(f.named, func(want field) bool { return !want.optional && !v.Get(string(want.name)).Exists() })
+	absent := slices.IndexFunc(f.named, func(want field) bool { return !want.optional && !t.member(v, string(want.name)).Exists() })
+	t.pay(absent * 4)
 	return &miss{v, string(f.named[absent].name), "is missing"}
 }

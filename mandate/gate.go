@@ -76,7 +76,7 @@ func (g *Gate) Verify(call string, approvals ...string) *Request {
 	if len(approvals) > maxApprovals {
 		r.refusal = refuse(Malformed, 0, "there are more than the limit of %d approvals", maxApprovals)
 	} else if r.refusal = r.examine(g.config.Audience); r.refusal == nil {
-		r.approvals, r.ignored = r.call.readApprovals(approvals)
+		r.approvals, r.ignored = r.call.readApprovals(r.needs, approvals)
 	}
 	return r
 }

@@ -2,6 +2,7 @@ package mandate_test
 
 import (
 	"context"
+	"crypto"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -62,6 +63,66 @@ func TestMintingNamesMistakes(t *testing.T) {
 	assert.Equal(t, parent.Expires(), child.Last().Expires)
 	_, err = child.Attenuate(kit.Key("b"), terms("", keep))
 	assert.ErrorContains(t, err, "may not be delegated")
+}
+
+func TestGrantNamesAPointerThatNoCallCanHave(t *testing.T) {
+	const rule = `"allow":[{"effect_type":"act","tool":"act","payload":{"n":{"range":[0,9]},"order":{"fields":{"total":{"any":true}}}}}]`
+	for limit, want := range map[string]string{
+		`"budgets":[{"max":1,"sum":"/payload/m"}]`:             `budgets/0 reads "/payload/m", which allow/0 does not`,
+		`"budgets":[{"max":1,"sum":"/payload/N"}]`:             "no call could pass",
+		`"budgets":[{"max":1,"sum":"/target/n"}]`:              "no call could pass",
+		`"budgets":[{"max":1,"sum":"/payload/n/m"}]`:           "no call could pass",
+		`"budgets":[{"max":1,"sum":"/payload/order/totl"}]`:    "no call could pass",
+		`"budgets":[{"max":1,"unit":{"/payload/curency":1}}]`:  "no call could pass",
+		strings.Replace(approvedBy("ann"), "d/n", "d/m", 1):    `approvals/0 reads "/payload/m"`,
+		`"budgets":[{"max":1,"sum":"/payload/order/total/a"}]`: "",
+		approvedBy("ann"): "",
+	} {
+		if _, err := mandate.Grant(kit.Key("root"), kit.Terms(t, "a", `{`+rule+`,`+limit+`}`)); want == "" {
+			assert.NoError(t, err, limit)
+		} else {
+			assert.ErrorContains(t, err, want, limit)
+		}
+	}
+}
+
+func TestKeyOfTheWrongLengthIsAnError(t *testing.T) {
+	for _, key := range []crypto.Signer{nil, ed25519.PrivateKey(nil), ed25519.PrivateKey(make([]byte, 32)), (*ed25519.PrivateKey)(nil), new(ed25519.PrivateKey)} {
+		_, err := mandate.NewGate(mandate.Config{Audience: "gate", Roots: []ed25519.PublicKey{kit.Public("root")}, Ledger: new(mandate.MemoryLedger), Key: key})
+		assert.ErrorContains(t, err, "needs an Ed25519 key")
+		_, err = mandate.Grant(key, kit.Terms(t, "a", `{`+kit.AnyAct+`}`))
+		assert.ErrorContains(t, err, "needs an Ed25519 key")
+	}
+}
+
+// numbered joins n copies of a text, in which # stands for the copy's number.
+func numbered(n int, text string) string {
+	parts := make([]string, n)
+	for i := range parts {
+		parts[i] = strings.ReplaceAll(text, "#", fmt.Sprint(i))
+	}
+	return strings.Join(parts, ",")
+}
+
+func TestWorkForOneCallIsLimited(t *testing.T) {
+	rules := func(n int, payload string) string {
+		return `"allow":[` + numbered(n, `{"effect_type":"act","tool":"act","open":true,"payload":{`+payload+`}}`) + `]`
+	}
+	zeros, members, long := `{"x":[`+numbered(300_000, "0")+`,2]}`, `{`+numbered(20_000, `"m#":0`)+`,"x":0}`, strings.Repeat("a", 200_000)
+	gate := kit.Gate(t, new(mandate.MemoryLedger))
+	for name, c := range map[string]struct{ scope, payload string }{
+		"elements":    {rules(256, `"x":{"each":{"range":[0,1]}}`), zeros},
+		"members":     {rules(256, `"x":{"in":[1]}`), members},
+		"a long path": {rules(256, `"x":{"path":["b"]}`), `{"x":"` + long + `"}`},
+		"a long name": {rules(256, `"x":{"in":[1]}`), `{"` + long + `":0}`},
+		"bases":       {rules(1, `"x":{"each":{"path":[`+numbered(256, `"#"`)+`]}}`), `{"x":[` + numbered(20_000, `"255"`) + `]}`},
+		"units":       {kit.AnyAct + `,"budgets":[` + numbered(32, `{"max":1,"sum":"/payload/x","unit":{"/payload/x":0}}`) + `]`, members},
+		"unless":      {kit.AnyAct + `,"approvals":[` + numbered(4, `{"by":["`+keys.FormatPublic(kit.Public("ann"))+`"],"unless":{"/payload/x":{"each":{"range":[0,2]}}}}`) + `]`, zeros},
+	} {
+		decision := gate.Authorize(ctx, kit.Call(t, kit.Grant(t, "a", `{`+c.scope+`}`), "a", c.payload).String())
+		assert.ErrorContains(t, decision.Err(), "out_of_scope: link 1: the call needs more than the limit of 1000000 constraint checks", name)
+	}
+	assert.NoError(t, gate.Authorize(ctx, kit.Call(t, kit.Grant(t, "a", oneArgument(`{"each":{"range":[0,2]}}`, 0)), "a", zeros).String()).Err())
 }
 
 func TestLimits(t *testing.T) {
@@ -170,7 +231,7 @@ func TestPeopleSeeEverythingAndNoControls(t *testing.T) {
 	shown := m.Describe() + kit.Call(t, m, "a", `{"to":"\u0065ve\r\u202e\u009b","body":"`+long+`","id":12345678901234567890}`).Describe()
 	assert.False(t, strings.ContainsAny(shown, "\x1b\r\u202e\u200b\u009b"))
 	for _, want := range []string{`"eve\r\u202e\u009b"`, long, "12345678901234567890", `"a\nMay"`} {
-		assert.Contains(t, shown, want)
+		assert.Contains(t, unwrapped(shown), want)
 	}
 }
 

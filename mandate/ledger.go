@@ -47,7 +47,13 @@ type Tx interface {
 	// Receipts returns up to limit receipts, in order, from this sequence number on.
 	Receipts(first int64, limit int) ([]string, error)
 	AddReceipt(sequence int64, receipt string) error
+
+	// Rows counts what is stored, for an audit.
+	Rows() (Rows, error)
 }
+
+// Rows is how many of each thing a ledger stores.
+type Rows struct{ Receipts, Calls, Links, Accounts, Holds int64 }
 
 // Account names one budget of one link.
 type Account struct {

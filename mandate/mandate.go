@@ -16,11 +16,15 @@ type Limits struct {
 	MaxLinks      int // 8
 	MaxChainBytes int // 64 KiB
 	MaxCallBytes  int // 8 MiB, encoded, without the chain
+	// MaxChecks bounds the work of applying a chain's scopes to one call. A
+	// check is one member, element or value looked at, or 16 bytes of one read.
+	MaxChecks int // 1,000,000
 }
 
 func (l Limits) links() int      { return cmp.Or(l.MaxLinks, 8) }
 func (l Limits) chainBytes() int { return cmp.Or(l.MaxChainBytes, 64<<10) }
 func (l Limits) callBytes() int  { return cmp.Or(l.MaxCallBytes, 8<<20) }
+func (l Limits) checks() int     { return cmp.Or(l.MaxChecks, 1_000_000) }
 
 // Link is one grant in a chain.
 type Link struct {

@@ -168,3 +168,12 @@ func (tx *memoryTx) AddReceipt(_ int64, receipt string) error {
 	tx.undo = append(tx.undo, func() { tx.ledger.receipts = before })
 	return nil
 }
+
+func (tx *memoryTx) Rows() (Rows, error) {
+	l := tx.ledger
+	rows := Rows{Receipts: int64(len(l.receipts)), Calls: int64(len(l.calls)), Links: int64(len(l.links)), Accounts: int64(len(l.spent))}
+	for _, holds := range l.holds {
+		rows.Holds += int64(len(holds))
+	}
+	return rows, nil
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/ed25519"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -21,16 +22,57 @@ func (s Scope) checkSense(parent Scope, holders []ed25519.PublicKey) error {
 		if !known(b.effect) {
 			return fmt.Errorf("budgets/%d would limit nothing: no rule in allow has its effect_type", i)
 		}
+		for _, p := range b.pointers() {
+			if barren, _ := s.without(b.effect, p); barren != nil {
+				return fmt.Errorf("budgets/%d reads %q, which allow/%d does not let a call have, so no call could pass that rule", i, p, barren[0])
+			}
+		}
 	}
 	for i, a := range s.approvals {
 		if !known(a.effect) {
 			return fmt.Errorf("approvals/%d would guard nothing: no rule in allow has its effect_type", i)
+		}
+		for _, p := range pointersOf(a.unless) {
+			if barren, selected := s.without(a.effect, p); barren != nil && len(barren) == selected {
+				return fmt.Errorf("approvals/%d reads %q, which no rule in allow lets a call have", i, p)
+			}
 		}
 		if len(slices.DeleteFunc(slices.Clone(a.by), func(key ed25519.PublicKey) bool { return hasKey(holders, key) })) < a.min {
 			return fmt.Errorf("approvals/%d could never be met: a key that holds the mandate cannot approve its calls", i)
 		}
 	}
 	return nil
+}
+
+// without returns which of the rules for an effect let no call have a value at
+// the pointer, and how many rules there are for it.
+func (s Scope) without(e effect, p pointer) (barren []int, selected int) {
+	tokens := p.tokens()
+	for i, r := range s.rules {
+		half := r.payload
+		if tokens[0] == "target" {
+			half = r.target
+		}
+		if e.selects(r.effect) {
+			if selected++; !reaches(half, tokens[1:]) {
+				barren = append(barren, i)
+			}
+		}
+	}
+	return barren, selected
+}
+
+// reaches reports whether a value that passes c can have something at this path.
+func reaches(c constraint, path []string) bool {
+	f, object := c.(*fields)
+	if len(path) == 0 || !object {
+		_, free := c.(anything)
+		return free || len(path) == 0
+	}
+	if named := find(f.named, []byte(path[0])); named != nil {
+		return string(named.name) == path[0] && reaches(named.constraint, path[1:])
+	}
+	return f.open && find(f.reserved, []byte(path[0])) == nil
 }
 
 // checkNarrower demands that each rule lies within one rule of the parent.
@@ -63,7 +105,7 @@ func narrower(c, wide constraint) bool {
 		return wide.covers(c)
 	}
 	for _, v := range values {
-		if wide.check(v) != nil {
+		if (&trial{left: math.MaxInt}).check(wide, v.value) != nil {
 			return false
 		}
 	}

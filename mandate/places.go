@@ -4,54 +4,10 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // This file reads paths, URLs and addresses. A tool will read them again with
 // another parser, so it refuses whatever two parsers could disagree about.
-
-// lookalikes become a dot, slash or backslash when a tool normalises Unicode or
-// fits it to a code page.
-const lookalikes = "\u2024\u2025\u2026\u2044\u2215\u2216\ufe30\ufe52\ufe68\uff0e\uff0f\uff3c"
-
-func cleanPath(path string) bool {
-	if path == "/" {
-		return true
-	}
-	for segment := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
-		if !cleanSegment(segment) {
-			return false
-		}
-	}
-	return true
-}
-
-func cleanSegment(segment string) bool {
-	// Windows drops trailing dots and spaces, and a server what follows ; ? or #.
-	name := strings.ReplaceAll(segment, "%20", " ")
-	if end := strings.IndexAny(name, ";?#"); end > 0 {
-		name = name[:end]
-	}
-	if strings.Trim(name, ". ") == "" {
-		return false
-	}
-	for i, r := range segment {
-		switch {
-		case r == '\\', !unicode.IsGraphic(r), r > unicode.MaxASCII && strings.ContainsRune(lookalikes, r):
-			return false
-		case r == '%' && hidesSyntax(segment[i+1:]):
-			return false
-		}
-	}
-	return true
-}
-
-// hidesSyntax reports whether the text after a percent sign decodes to a
-// separator, a dot, a control, another escape or an overlong UTF-8 form.
-func hidesSyntax(after string) bool {
-	c, err := strconv.ParseUint(after[:min(2, len(after))], 16, 8)
-	return err == nil && len(after) >= 2 && (c < ' ' || c == 0x7f || c == 0xc0 || c == 0xc1 || strings.IndexByte(`./\%;`, byte(c)) >= 0)
-}
 
 // under reports whether a clean path is base, or inside it.
 func under(path, base string) bool {

@@ -16,6 +16,7 @@ type Request struct {
 	call      *Call    // nil unless its signatures lead back to a root
 	refusal   *Refusal // one that neither time nor the ledger can change
 	costs     []cost
+	needs     []need
 	approvals []approval
 	ignored   string // why an approval does not count
 }
@@ -45,22 +46,35 @@ func (r *Request) examine(audience string) *Refusal {
 			return refuse(TooDeep, i+1, "it allows %d more links, and %d follow", link.Scope.delegations, len(links)-1-i)
 		}
 	}
+	t := c.trial()
 	for i := range links {
-		if problem := links[i].Scope.admit(c.proposal); problem != "" {
+		switch problem := r.apply(t, i); {
+		case t.spent():
+			return refuse(OutOfScope, i+1, "the call needs more than the limit of %d constraint checks", c.mandate.limits.checks())
+		case problem != "":
 			return refuse(OutOfScope, i+1, "%s", problem)
-		}
-		for j, b := range links[i].Scope.budgets {
-			if !b.selects(c.proposal) {
-				continue
-			}
-			amount, problem := b.cost(c.proposal)
-			if problem != "" {
-				return refuse(OutOfScope, i+1, "%s", problem)
-			}
-			r.costs = append(r.costs, cost{i, j, amount})
 		}
 	}
 	return nil
+}
+
+// apply notes what one link asks of the call, or says why it does not allow it.
+func (r *Request) apply(t *trial, link int) (problem string) {
+	scope := r.call.mandate.links[link].Scope
+	if problem := t.admit(scope); problem != "" {
+		return problem
+	}
+	for i, b := range scope.budgets {
+		if b.selects(t.effect) {
+			amount, problem := t.cost(b)
+			if problem != "" {
+				return problem
+			}
+			r.costs = append(r.costs, cost{link, i, amount})
+		}
+	}
+	r.needs = append(r.needs, t.needs(link+1, scope)...)
+	return ""
 }
 
 // recorded reports whether the answer gets a receipt. Strangers get none, so

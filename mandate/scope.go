@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/sovereignty-go/protocol/internal/jws"
 	"github.com/sovereignty-go/protocol/internal/strictjson"
 	"github.com/sovereignty-go/protocol/schemas"
@@ -36,9 +34,7 @@ type rule struct {
 // empty one selects all.
 type effect string
 
-func (e effect) selects(proposal schemas.Value) bool {
-	return e == "" || proposal.Get("effect_type").Is(string(e))
-}
+func (e effect) selects(effectType string) bool { return e == "" || string(e) == effectType }
 
 type budget struct {
 	effect
@@ -169,74 +165,4 @@ func parseApprover(line string) ed25519.PublicKey {
 
 func formatKey(key ed25519.PublicKey) string {
 	return sshType + " " + base64.StdEncoding.EncodeToString(append([]byte(sshHeader), key...))
-}
-
-// A pointer is a JSON Pointer into a proposal's target or payload.
-type pointer string
-
-func parsePointer(text string, at schemas.Value, vs *schemas.Violations) pointer {
-	if !jsontext.Pointer(text).IsValid() || !strings.HasPrefix(text, "/target/") && !strings.HasPrefix(text, "/payload/") {
-		vs.Add(at, schemas.CodeInvalidFormat, "must be a JSON Pointer that starts with /target/ or /payload/")
-	}
-	return pointer(text)
-}
-
-// in follows the pointer through objects. It finds nothing inside an array,
-// where one element would say nothing of the rest.
-func (p pointer) in(v schemas.Value) schemas.Value {
-	for name := range jsontext.Pointer(p).Tokens() {
-		v = v.Get(name)
-	}
-	return v
-}
-
-func (c condition) holds(proposal schemas.Value) bool {
-	v := c.at.in(proposal)
-	return v.Exists() && c.check(v) == nil
-}
-
-// admit returns "" if a rule allows the proposal, and otherwise why none does.
-func (s Scope) admit(proposal schemas.Value) string {
-	effect, tool := proposal.Get("effect_type").Text(), proposal.Get("tool").Text()
-	var nearest *miss
-	for _, r := range s.rules {
-		if r.effect != string(effect) || r.tool != string(tool) {
-			continue
-		}
-		m := r.target.check(proposal.Get("target"))
-		if m == nil {
-			m = r.payload.check(proposal.Get("payload"))
-		}
-		if m == nil {
-			return ""
-		}
-		if nearest == nil || m.at.Offset() > nearest.at.Offset() {
-			nearest = m
-		}
-	}
-	if nearest == nil {
-		return "no rule names this effect_type and tool"
-	}
-	return nearest.String()
-}
-
-// cost returns what a proposal spends of the budget, or why that cannot be told.
-func (b budget) cost(proposal schemas.Value) (_ Amount, problem string) {
-	for _, unit := range b.unit {
-		if !unit.holds(proposal) {
-			return Amount{}, string(unit.at) + " is not the budget's unit"
-		}
-	}
-	if b.sum == "" {
-		return Amount{floor: 1}, ""
-	}
-	amount, ok := amountOf(b.sum.in(proposal), false)
-	if !ok || amount.floor < 0 {
-		return Amount{}, string(b.sum) + " is missing, negative or not " + plainNumber(false)
-	}
-	return amount, ""
-}
-
-func (a approvalRule) applies(proposal schemas.Value) bool {
-	return a.selects(proposal) && (a.unless == nil || slices.ContainsFunc(a.unless, func(c condition) bool { return !c.holds(proposal) }))
 }

@@ -24,6 +24,9 @@ the arguments of a plain tool call.`,
   sovereignty mandate call --key agent --mandate agent.mandate --tool create_issue arguments.json > call`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if ttl.Duration > mandate.MaxCallTTL {
+				return cli.Usagef("--ttl: a call can last an hour at most")
+			}
 			m, badMandate := loadToken(mandateFile, mandate.Parse)
 			proposal, badProposal := cli.Load(args[0], func(data []byte) (sovereignty.Proposal, error) {
 				if tool == "" {

@@ -93,14 +93,15 @@ func auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit --ledger DB",
 		Short: "Verify the receipts, and show what each budget has left",
-		Long: `Verify every receipt, and that the ledger's totals agree with them. Print the
+		Long: `Verify every receipt, and that the ledger's tables agree with them. Print the
 counts and each budget that has been charged, as JSON. Keep that output away from
-the ledger: as the next audit's --checkpoint, it shows that nothing was cut off.`,
+the ledger: as the next audit's --checkpoint, it shows that nothing was cut off.
+An audit needs no write access.`,
 		Example: `  sovereignty mandate audit --ledger gate.db > monday.json
   sovereignty mandate audit --ledger gate.db --checkpoint monday.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			store, err := ledger.Open(cmd.Context(), location, ledger.Options{MustExist: true})
+			store, err := ledger.Open(cmd.Context(), location, ledger.Options{ReadOnly: true})
 			if err != nil {
 				return err
 			}

@@ -70,17 +70,23 @@ func run(ctx context.Context) error {
 	}
 	defer session.Close()
 
-	for input := jsontext.NewDecoder(bufio.NewReader(os.Stdin)); ; {
-		var call struct {
-			Name      string         `json:"name"`
-			Arguments jsontext.Value `json:"arguments"`
-		}
-		if err := json.UnmarshalDecode(input, &call); errors.Is(err, io.EOF) {
+	// This decoder only finds where each call ends. A fault inside one is the model's to mend.
+	input := jsontext.NewDecoder(bufio.NewReader(os.Stdin), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		text, err := input.ReadValue()
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		result, err := callTool(ctx, guard, session, call.Name, call.Arguments)
+		var call struct {
+			Name      string         `json:"name"`
+			Arguments jsontext.Value `json:"arguments"`
+		}
+		var result *mcp.CallToolResult
+		if err = json.Unmarshal(text, &call); err == nil {
+			result, err = callTool(ctx, guard, session, call.Name, call.Arguments)
+		}
 		if err != nil { // the model is told why, so that it can try something else
 			result = &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}
 		}

@@ -28,8 +28,14 @@ type header struct {
 
 // PublicKey returns a signer's key, which must be Ed25519.
 func PublicKey(signer crypto.Signer) (ed25519.PublicKey, error) {
-	if signer != nil {
-		if key, ok := signer.Public().(ed25519.PublicKey); ok {
+	if pointer, ok := signer.(*ed25519.PrivateKey); ok {
+		if signer = nil; pointer != nil {
+			signer = *pointer
+		}
+	}
+	// The methods of a private key of another length panic.
+	if private, ok := signer.(ed25519.PrivateKey); signer != nil && (!ok || len(private) == ed25519.PrivateKeySize) {
+		if key, ok := signer.Public().(ed25519.PublicKey); ok && len(key) == ed25519.PublicKeySize {
 			return key, nil
 		}
 	}

@@ -2,6 +2,7 @@ package sqldb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -67,7 +68,10 @@ func (db *DB) migrate(ctx context.Context, create bool) error {
 		_, behind, err = db.survey(tx, create)
 		return err
 	})
-	if err != nil {
+	if err == nil && behind && db.readOnly {
+		return errors.New("it is in an older format: open it, or a copy, for writing once to bring it up to date")
+	}
+	if err != nil || db.readOnly {
 		return err
 	}
 	preparing, cancel := context.WithTimeout(ctx, db.timeout)

@@ -11,6 +11,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"sync"
 	"time"
@@ -33,6 +34,8 @@ var (
 type Options struct {
 	// Create makes the SQLite file, and the tables of a component that has none.
 	Create bool
+	// ReadOnly needs no write access. Nothing is created or migrated, and [DB.Write] fails.
+	ReadOnly bool
 	// Timeout bounds the wait for a connection or a lock. Zero means [DefaultTimeout].
 	Timeout time.Duration
 }
@@ -56,6 +59,8 @@ type DB struct {
 	dialect    dialect
 	name, path string
 	timeout    time.Duration
+	readOnly   bool
+	unlocked   fs.FileInfo // the SQLite file as it was, if it is read without locks
 	components []Component
 
 	jobs            chan *job
@@ -69,24 +74,25 @@ type DB struct {
 // password.
 func Open(ctx context.Context, location string, options Options, components ...Component) (*DB, error) {
 	db := &DB{
-		timeout: cmp.Or(options.Timeout, DefaultTimeout), components: components,
-		jobs: make(chan *job), closing: make(chan struct{}), closed: make(chan struct{}),
+		timeout: cmp.Or(options.Timeout, DefaultTimeout), readOnly: options.ReadOnly, components: components,
+		jobs: make(chan *job, maxGroup), closing: make(chan struct{}), closed: make(chan struct{}),
 	}
+	create := options.Create && !options.ReadOnly
 	var err error
 	switch {
 	case IsPostgres(location):
 		err = db.openPostgres(location)
-	case location == "" || strings.Contains(location, "://") || strings.Contains(location, "password="):
-		err = errors.New("a database is the path of a SQLite file, or a postgres:// URL")
+	case notAPath.MatchString(location):
+		err = errors.New("a database is the path of a SQLite file, or a postgres:// URL, and no other kind of connection string; put ./ before a file name with : or = in it")
 	default:
-		err = db.openSQLite(location, options.Create)
+		err = db.openSQLite(ctx, location, create)
 	}
 	if err != nil {
 		return nil, err
 	}
 	db.pool.SetMaxOpenConns(maxConnections)
 	db.pool.SetMaxIdleConns(maxConnections)
-	if err := db.migrate(ctx, options.Create); err != nil {
+	if err := db.migrate(ctx, create); err != nil {
 		_ = db.pool.Close()
 		return nil, fmt.Errorf("%s: %w", db.name, err)
 	}
@@ -112,12 +118,13 @@ func (db *DB) Close() error {
 // Read runs fn on one snapshot of the database. It does not hold up writers.
 // Once it has begun, only ctx bounds it.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
-	return db.alone(ctx, false, func(tx *Tx) error {
+	err := db.alone(ctx, false, func(tx *Tx) error {
 		if _, err := db.versions(tx); err != nil {
 			return err
 		}
 		return fn(tx)
 	})
+	return cmp.Or(db.checkUnchanged(), err)
 }
 
 // alone runs fn in a transaction that it shares with nothing else.

@@ -234,3 +234,49 @@ func TestErrorsHoldNoPassword(t *testing.T) {
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
 }
+
+func TestConnectionStringsAreNotFileNames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, location := range []string{
+		"", " ", "-", "host=db dbname=gate", "dbname = gate", "host=/run/postgresql", "Data Source=gate.db", "file:au.db", ":memory:",
+		"sqlite:gate.db", "postgres:gate", "db:5432", "POSTGRES://db/gate", "gate.db?mode=ro", "./gate.db?_pragma=x",
+	} {
+		_, err := sqldb.Open(t.Context(), location, create, first)
+		assert.ErrorContains(t, err, "no other kind of connection string", location)
+	}
+	made, err := os.ReadDir(".")
+	require.NoError(t, err)
+	assert.Empty(t, made)
+	open(t, "./a=b.db", create, first)
+}
+
+func TestReadOnlySeesAWriterAndCannotWrite(t *testing.T) {
+	sqltest.Each(t, func(t *testing.T, location string) {
+		readOnly := sqldb.Options{ReadOnly: true, Create: true}
+		_, err := sqldb.Open(t.Context(), location, readOnly, first)
+		require.ErrorIs(t, err, sqldb.ErrMissing)
+		writer := open(t, location, create, first)
+		reader := open(t, location, readOnly, first)
+		require.NoError(t, writer.Write(t.Context(), appendNote))
+		assert.ErrorContains(t, reader.Write(t.Context(), appendNote), "reading only")
+		assert.Equal(t, 1, count(t, reader))
+		_, err = sqldb.Open(t.Context(), location, readOnly, second)
+		assert.ErrorContains(t, err, "older format")
+	})
+}
+
+func TestReadOnlyCopyIsReadAndLeftAlone(t *testing.T) {
+	for _, mode := range []os.FileMode{0o400, 0o600} {
+		location := sqltest.SQLite(t)
+		folder, writer := filepath.Dir(location), open(t, location, create, first)
+		require.NoError(t, errors.Join(writer.Write(t.Context(), appendNote), writer.Close(), os.Chmod(location, mode), os.Chmod(folder, 0o500)))
+		t.Cleanup(func() { assert.NoError(t, os.Chmod(folder, 0o700)) })
+		reader := open(t, location, sqldb.Options{ReadOnly: true}, first)
+		assert.Equal(t, 1, count(t, reader))
+		if mode == 0o400 {
+			assert.NoFileExists(t, location+"-shm")
+			require.NoError(t, os.Chtimes(location, time.Time{}, time.Unix(1e9, 0)))
+			assert.ErrorContains(t, reader.Read(t.Context(), func(*sqldb.Tx) error { return nil }), "changed while")
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -21,7 +22,11 @@ type sqliteDialect struct {
 	wait string // the statement that restores SQLite's own wait for a lock
 }
 
-func (db *DB) openSQLite(location string, create bool) (err error) {
+// notAPath matches what other programs take for a connection string. As the name
+// of a new file, it would give an empty database in place of the one that was meant.
+var notAPath = regexp.MustCompile(`^\s*-?\s*$|://|password=|\?\w+=|^[^/\\]*=|^([^/\\:]{2,})?:`)
+
+func (db *DB) openSQLite(ctx context.Context, location string, create bool) (err error) {
 	db.name, db.dialect = location, sqliteDialect{fmt.Sprint("PRAGMA busy_timeout = ", db.timeout.Milliseconds())}
 	if db.path, err = filepath.Abs(location); err != nil {
 		return err
@@ -29,14 +34,17 @@ func (db *DB) openSQLite(location string, create bool) (err error) {
 	if err := ensureFile(location, create); err != nil {
 		return err
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"), RawQuery: url.Values{
-		"mode": {"rw"},
-		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", db.timeout.Milliseconds()),
-			"synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "temp_store(MEMORY)", "secure_delete(FAST)",
-			"cache_size(-32768)", "wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
-		},
-	}.Encode()}
+	if db.readOnly {
+		return db.openToRead(ctx)
+	}
+	return db.connect(url.Values{"mode": {"rw"}, "_pragma": {
+		"synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "secure_delete(FAST)", "wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
+	}})
+}
+
+func (db *DB) connect(query url.Values) (err error) {
+	query["_pragma"] = append([]string{fmt.Sprintf("busy_timeout(%d)", db.timeout.Milliseconds()), "temp_store(MEMORY)", "cache_size(-32768)"}, query["_pragma"]...)
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"), RawQuery: query.Encode()}
 	db.pool, err = sql.Open("sqlite", address.String())
 	return err
 }

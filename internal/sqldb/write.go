@@ -46,6 +46,9 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return unavailable(err)
 	}
+	if db.readOnly {
+		return unavailable(errors.New("it was opened for reading only"))
+	}
 	j := &job{fn: fn, deadline: time.Now().Add(db.timeout), done: make(chan struct{})}
 	timer := time.NewTimer(db.timeout)
 	defer timer.Stop()
@@ -101,6 +104,9 @@ func (db *DB) writer() {
 		case <-db.closing:
 			return
 		case first := <-db.jobs:
+			if first.claimed.Load() { // its caller has given up
+				continue
+			}
 			start := time.Now()
 			group, err := db.runGroup(&s, first)
 			s.rollback()

@@ -24,6 +24,9 @@ type Options struct {
 	// MustExist refuses to create the ledger. A mistyped name would otherwise
 	// give one in which every budget is whole and nothing is revoked.
 	MustExist bool
+	// ReadOnly is for an audit. The ledger must exist, and needs no write
+	// access; [Ledger.Update] fails.
+	ReadOnly bool
 	// Timeout bounds the wait for a database that is away or locked, after
 	// which a gate denies. Zero means five seconds.
 	Timeout time.Duration
@@ -35,7 +38,7 @@ type Ledger struct{ db *sqldb.DB }
 // Open opens the ledger in a SQLite file, or at a postgres:// URL. It brings
 // an older one up to date, and leaves a newer one untouched.
 func Open(ctx context.Context, location string, options Options) (*Ledger, error) {
-	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: !options.MustExist, Timeout: options.Timeout}, Component())
+	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: !options.MustExist, ReadOnly: options.ReadOnly, Timeout: options.Timeout}, Component())
 	if err != nil {
 		return nil, err
 	}

@@ -79,21 +79,44 @@ func TestChargeCommitsWithAnotherStoresWrite(t *testing.T) {
 
 func TestAuditFindsTampering(t *testing.T) {
 	for statement, want := range map[string]string{
-		"DELETE FROM mandate_receipts WHERE seq = 1":                                   "receipt 1 is missing",
-		"DELETE FROM mandate_receipts WHERE seq = 3":                                   "the receipts say 1",
-		"UPDATE mandate_receipts SET seq = 9 WHERE seq = 2":                            "receipt 2 is missing",
-		"UPDATE mandate_receipts SET token = replace(token, '.e', '.f') WHERE seq = 2": "receipt 2: the signature",
-		"UPDATE mandate_accounts SET spent = '0'":                                      "having spent 0",
-		"UPDATE mandate_holds SET lapses = 1":                                          "having spent 0",
-		"DELETE FROM mandate_calls":                                                    "record of the call",
-		"UPDATE mandate_calls SET outcome = ''":                                        "record of the call",
-		"DELETE FROM mandate_links":                                                    "missing or altered",
+		"DELETE FROM mandate_receipts WHERE seq = 1":                                                        "receipt 1 is missing",
+		"DELETE FROM mandate_receipts WHERE seq >= 3":                                                       "the receipts say 1",
+		"UPDATE mandate_receipts SET seq = 9 WHERE seq = 2":                                                 "receipt 2 is missing",
+		"UPDATE mandate_receipts SET token = replace(token, '.e', '.f') WHERE seq = 2":                      "receipt 2: the signature",
+		"UPDATE mandate_accounts SET spent = '0'":                                                           "having spent 0",
+		"UPDATE mandate_holds SET lapses = 1":                                                               "disagrees with a charge",
+		"UPDATE mandate_holds SET amount = '9000'":                                                          "disagrees with a charge",
+		"UPDATE mandate_holds SET lapses = lapses - 1000":                                                   "disagrees with a charge",
+		"DELETE FROM mandate_holds WHERE seq = 3":                                                           "hold for a charge in receipt 3 is missing",
+		"INSERT INTO mandate_holds SELECT link, budget, 9, lapses, amount FROM mandate_holds WHERE seq = 1": "number of holds",
+		"INSERT INTO mandate_accounts SELECT link, 7, spent FROM mandate_accounts":                          "number of budgets",
+		"DELETE FROM mandate_accounts":                                                                      "is missing",
+		"DELETE FROM mandate_receipts":                                                                      "number of allowed calls",
+		"DELETE FROM mandate_receipts WHERE seq >= 6":                                                       "no receipt says so",
+		"DELETE FROM mandate_receipts WHERE seq >= 5":                                                       "number of allowed calls",
+		"UPDATE mandate_receipts SET seq = 9 WHERE seq = 7":                                                 "last receipt's number",
+		"INSERT INTO mandate_receipts VALUES (0, '')":                                                       "number of receipts",
+		"UPDATE mandate_calls SET outcome = 'failed', settled = 1 WHERE allowed = 3":                        "no receipt says so",
+		"UPDATE mandate_calls SET outcome = 'done' WHERE allowed = 5":                                       "record of the call",
+		"UPDATE mandate_calls SET outcome = '', settled = 0 WHERE allowed = 5":                              "record of the call",
+		"DELETE FROM mandate_revocations":                                                                   "revocation that denied",
+		"DELETE FROM mandate_calls":                                                                         "record of the call",
+		"UPDATE mandate_calls SET outcome = ''":                                                             "record of the call",
+		"DELETE FROM mandate_links":                                                                         "missing or altered",
 	} {
 		sqltest.Each(t, func(t *testing.T, location string) {
 			db := openDB(t, location, ledger.Component())
 			gate, m := kit.Gate(t, ledger.On(db)), kit.Grant(t, "a", `{`+kit.AnyAct+`,"budgets":[{"max":5,"window":"1h"}]}`)
 			_, err := gate.Settle(t.Context(), gate.Authorize(t.Context(), kit.Call(t, m, "a", `{}`).String()).CallID, mandate.Done)
 			require.NoError(t, errors.Join(err, gate.Authorize(t.Context(), kit.Call(t, m, "a", `{}`).String()).Err()))
+			free := kit.Grant(t, "a", `{`+kit.AnyAct+`}`)
+			revocation, err := m.Revocation(kit.Key("root"))
+			require.NoError(t, errors.Join(err, gate.Revoke(t.Context(), m, revocation)))
+			gate.Authorize(t.Context(), kit.Call(t, m, "a", `{}`).String())
+			_, err = gate.Settle(t.Context(), gate.Authorize(t.Context(), kit.Call(t, free, "a", `{}`).String()).CallID, mandate.Unknown)
+			require.NoError(t, err)
+			gate.Authorize(t.Context(), kit.Call(t, m, "a", `{}`).String())
+			require.EqualValues(t, 7, kit.Audit(t, ledger.On(db)).Receipts)
 			execute(t, db, statement)
 			_, err = mandate.Audit(t.Context(), ledger.On(db), []ed25519.PublicKey{kit.Public("gate")})
 			assert.ErrorIs(t, err, mandate.ErrAudit, statement)

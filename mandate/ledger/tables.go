@@ -134,3 +134,9 @@ func (t tables) Receipts(first int64, limit int) (receipts []string, err error) 
 func (t tables) AddReceipt(sequence int64, receipt string) error {
 	return t.exec("INSERT INTO mandate_receipts VALUES ($1, $2)", sequence, receipt)
 }
+
+func (t tables) Rows() (rows mandate.Rows, err error) {
+	_, err = t.tx.Row(`SELECT (SELECT count(*) FROM mandate_receipts), (SELECT count(*) FROM mandate_calls), (SELECT count(*) FROM mandate_links),
+		(SELECT count(*) FROM mandate_accounts), (SELECT count(*) FROM mandate_holds)`, nil, &rows.Receipts, &rows.Calls, &rows.Links, &rows.Accounts, &rows.Holds)
+	return rows, err
+}
