@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/sovereignty-go/protocol/internal/jws"
 )
 
 // ErrAudit is the error for a ledger that has been altered or damaged.
@@ -190,7 +192,7 @@ func (a *auditor) balance(tx Tx, account Account) (Balance, error) {
 	}
 	var link Link
 	if token, err := split(text, SchemaLink); err == nil && token.ID() == account.Link {
-		link, _ = readLink(token, text) // one that cannot be read has no budgets
+		link, _ = readLink(token, text, jws.CheckKey) // one that cannot be read has no budgets
 	}
 	if account.Budget >= len(link.Scope.budgets) {
 		return Balance{}, failed("link %s is missing or altered", account.Link)

@@ -88,7 +88,7 @@ func (m *Mandate) readCall(text string, foreign bool) (*Call, *Refusal) {
 		return nil, refuse(Malformed, 0, "the call: %v", err)
 	}
 	if foreign && token.Verify(m.last().Holder) != nil {
-		return nil, refuse(BadSignature, 0, "the call was altered, or not signed by the mandate's last holder")
+		return nil, m.unsigned(0, "the call was altered, or not signed by the mandate's last holder")
 	}
 	claims, vs := read(token.Payload, SchemaCall)
 	if vs != nil {

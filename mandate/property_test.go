@@ -86,6 +86,21 @@ func TestAddingALinkNeverTurnsADenialIntoAnAllowance(t *testing.T) {
 	assert.Len(t, seen, 7, "the cases reach each reason that a link can give: %v", seen)
 }
 
+func TestHolderThatIsNoPointIsMalformed(t *testing.T) {
+	link := func(f forged, key []byte) forged {
+		f = f.sign(t, "link", `"jti":"x","exp":9999999999,"cnf":{"jwk":{"kty":"OKP","crv":"Ed25519","x":"`+jws.Encode(key)+`"}},"scope":{`+kit.AnyAct+`,"delegations":1}`)
+		f.holder = "a"
+		return f
+	}
+	root, gate := link(forged{holder: "root"}, append([]byte{2}, make([]byte, 31)...)), kit.Gate(t, new(mandate.MemoryLedger))
+	for _, chain := range []forged{root, link(root, kit.Public("a"))} {
+		_, err := mandate.Parse(chain.text)
+		for _, err := range []error{err, gate.Authorize(ctx, chain.sign(t, "call", `"jti":"x"`).text).Err()} {
+			assert.EqualError(t, err, "malformed: link 1: cnf/jwk/x is refused: the key is not a point on Ed25519")
+		}
+	}
+}
+
 func TestChangingAnyByteNeverLeavesACallAllowed(t *testing.T) {
 	gate := kit.Gate(t, new(mandate.MemoryLedger))
 	m := kit.Child(t, kit.Grant(t, "a", `{`+kit.AnyAct+`,"delegations":1}`), "a", "b", `{`+kit.AnyAct+`}`)

@@ -84,9 +84,14 @@ func (r *reader) extend(parent *Mandate, text, compact string) (*Mandate, *Refus
 	case signer == nil && r.roots != nil:
 		return nil, refuse(UntrustedRoot, n, "its signer is not one of the gate's roots")
 	case signer != nil && token.Verify(signer) != nil:
-		return nil, refuse(BadSignature, n, "it was altered, or signed with the wrong key")
+		return nil, parent.unsigned(n, "it was altered, or signed with the wrong key")
 	}
-	link, vs := readLink(token, compact)
+	// At a gate, each holder's key goes on to verify the next link or the call.
+	checkKey := jws.CheckKey
+	if r.roots != nil {
+		checkKey = jws.CheckNotWeak
+	}
+	link, vs := readLink(token, compact, checkKey)
 	if vs != nil {
 		return nil, refuse(Malformed, n, "%v", vs)
 	}
@@ -96,7 +101,17 @@ func (r *reader) extend(parent *Mandate, text, compact string) (*Mandate, *Refus
 	return &Mandate{text, append(slices.Clip(parent.links), link), append(slices.Clip(parent.ids), link.ID), root, r.limits}, nil
 }
 
-func readLink(token jws.Token, text string) (Link, schemas.Violations) {
+// unsigned refuses what the last holder's key did not verify. The cause may be that key.
+func (m *Mandate) unsigned(link int, message string) *Refusal {
+	if len(m.links) > 0 {
+		if err := jws.CheckKey(m.last().Holder); err != nil {
+			return refuse(Malformed, len(m.links), "cnf/jwk/x is refused: %v", err)
+		}
+	}
+	return refuse(BadSignature, link, "%s", message)
+}
+
+func readLink(token jws.Token, text string, checkKey func(ed25519.PublicKey) error) (Link, schemas.Violations) {
 	claims, vs := read(token.Payload, SchemaLink)
 	if vs != nil {
 		return Link{}, vs
@@ -109,7 +124,10 @@ func readLink(token jws.Token, text string) (Link, schemas.Violations) {
 	}
 	x := claims.Get("cnf").Get("jwk").Get("x")
 	var err error
-	if link.Holder, err = (jws.JWK{Type: "OKP", Curve: "Ed25519", X: x.Str()}).Key(); err != nil {
+	if link.Holder, err = jws.Decode(x.Str()); err == nil {
+		err = checkKey(link.Holder)
+	}
+	if err != nil {
 		vs.Add(x, schemas.CodeInvalidValue, "is refused: "+err.Error())
 	}
 	return link, vs

@@ -37,7 +37,10 @@ type ID [sha256.Size]byte
 func (id ID) String() string { return hex.EncodeToString(id[:]) }
 
 // MarshalText writes the id in hex.
-func (id ID) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, id[:]), nil }
+func (id ID) MarshalText() ([]byte, error) { return id.AppendText(nil) }
+
+// AppendText appends what MarshalText writes.
+func (id ID) AppendText(text []byte) ([]byte, error) { return hex.AppendEncode(text, id[:]), nil }
 
 // UnmarshalText reads what MarshalText writes.
 func (id *ID) UnmarshalText(text []byte) error {

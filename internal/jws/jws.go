@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // ErrSignature is the error for a token that the given key did not sign.
@@ -24,6 +25,28 @@ type header struct {
 	Algorithm string `json:"alg"`
 	KeyID     string `json:"kid"`
 	Type      string `json:"typ"`
+}
+
+// What Sign writes around a header's values.
+const (
+	beforeKeyID = `{"alg":"` + algorithm + `","kid":"`
+	beforeType  = `","typ":`
+)
+
+// readHeader knows Sign's spelling at sight, and parses any other.
+func readHeader(text []byte, typ string) (header, error) {
+	rest, ours := strings.CutPrefix(string(text), beforeKeyID)
+	if keyID, rest, _ := strings.Cut(rest, beforeType); ours && rest == `"`+typ+`"}` && verbatim(keyID) && verbatim(typ) {
+		return header{algorithm, keyID, typ}, nil
+	}
+	var head header
+	err := json.Unmarshal(text, &head, json.RejectUnknownMembers(true))
+	return head, err
+}
+
+// verbatim reports whether text stands for itself between quotes.
+func verbatim(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' })
 }
 
 // PublicKey returns a signer's key, which must be Ed25519.
@@ -48,16 +71,17 @@ func Sign(signer crypto.Signer, typ string, payload []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	head, err := json.Marshal(header{algorithm, Thumbprint(key), typ})
+	head, err := jsontext.AppendQuote([]byte(beforeKeyID+Thumbprint(key)+beforeType), typ)
 	if err != nil {
 		return "", err
 	}
-	input := Encode(head) + "." + Encode(payload)
-	signature, err := signer.Sign(rand.Reader, []byte(input), crypto.Hash(0))
+	input := make([]byte, 0, encoding.EncodedLen(len(head)+len(payload)+ed25519.SignatureSize)+8)
+	input = encoding.AppendEncode(append(encoding.AppendEncode(input, append(head, '}')), '.'), payload)
+	signature, err := signer.Sign(rand.Reader, input, crypto.Hash(0))
 	if err != nil {
 		return "", fmt.Errorf("signing: %w", err)
 	}
-	return input + "." + Encode(signature), nil
+	return string(encoding.AppendEncode(append(input, '.'), signature)), nil
 }
 
 // Token is a well-formed JWS. Nothing in it can be believed until Verify passes.
@@ -81,8 +105,8 @@ func Parse(compact, typ string) (Token, error) {
 			return Token{}, err
 		}
 	}
-	var head header
-	switch err := json.Unmarshal(decoded[0], &head, json.RejectUnknownMembers(true)); {
+	head, err := readHeader(decoded[0], typ)
+	switch {
 	case err != nil || head.KeyID == "":
 		return Token{}, errors.New("its header is not exactly alg, kid and typ")
 	case head.Algorithm != algorithm:
@@ -96,7 +120,7 @@ func Parse(compact, typ string) (Token, error) {
 }
 
 // Verify checks that the header names this key, and that the key signed the
-// token. The key must have passed [CheckKey].
+// token. The key must have passed [CheckKey] or [CheckNotWeak].
 func (t Token) Verify(key ed25519.PublicKey) error {
 	if len(key) != ed25519.PublicKeySize || t.KeyID != Thumbprint(key) || !ed25519.Verify(key, t.input, t.signature) {
 		return ErrSignature

@@ -5,6 +5,8 @@ import (
 	"crypto/ed25519"
 	"testing"
 
+	"filippo.io/edwards25519"
+	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -57,6 +59,33 @@ func TestWeakKeys(t *testing.T) {
 	threePlusP := append(append([]byte{0xf0}, bytes.Repeat([]byte{0xff}, 30)...), 0x7f)
 	assert.ErrorContains(t, CheckKey(threePlusP), "canonical")
 	assert.Error(t, CheckKey(nil))
+}
+
+func TestEveryPointOfSmallOrderIsRefused(t *testing.T) {
+	points := make(map[string]bool)
+	for _, y := range smallOrder {
+		for _, sign := range []byte{0, 0x80} {
+			weak := append(bytes.Clone(y[:31]), y[31]|sign)
+			assert.ErrorContains(t, CheckNotWeak(weak), "small order")
+			point, err := new(edwards25519.Point).SetBytes(weak)
+			require.NoError(t, err)
+			points[string(point.Bytes())] = true
+			assert.Equal(t, 1, point.MultByCofactor(point).Equal(edwards25519.NewIdentityPoint()))
+		}
+	}
+	assert.Len(t, points, 8, "the curve has eight")
+}
+
+func FuzzHeader(f *testing.F) {
+	for _, keyID := range []string{"a", `a","x":"`, `\u0061`, "\xff", ""} {
+		f.Add(beforeKeyID + keyID + beforeType + `"test"}`)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var want header
+		refused := json.Unmarshal([]byte(text), &want, json.RejectUnknownMembers(true))
+		got, err := readHeader([]byte(text), "test")
+		require.Equal(t, []any{want, refused == nil}, []any{got, err == nil})
+	})
 }
 
 func FuzzParse(f *testing.F) {

@@ -80,6 +80,29 @@ func TestWritersTakeTurnsAndFailAlone(t *testing.T) {
 	})
 }
 
+func TestWhatIsRememberedIsNeverStale(t *testing.T) {
+	sqltest.Each(t, func(t *testing.T, location string) {
+		dbs := []*sqldb.DB{open(t, location, create, first), open(t, location, create, first)}
+		var group sync.WaitGroup
+		for i := range 300 {
+			group.Go(func() {
+				err := dbs[i%2].Write(t.Context(), func(tx *sqldb.Tx) error {
+					var stored int
+					_, _ = tx.Row("SELECT count(*) FROM notes", nil, &stored)
+					assert.Contains(t, []any{nil, stored}, tx.Recall("count"))
+					tx.Remember("count", stored+1)
+					if err := appendNote(tx); err != nil || i%3 != 0 {
+						return err
+					}
+					return errors.New("refused")
+				})
+				assert.Equal(t, i%3 == 0, err != nil)
+			})
+		}
+		group.Wait()
+	})
+}
+
 func TestConcurrentStartsMigrateOnce(t *testing.T) {
 	sqltest.Each(t, func(t *testing.T, location string) {
 		var group sync.WaitGroup

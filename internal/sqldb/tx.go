@@ -15,8 +15,9 @@ type Tx struct {
 	ctx     context.Context
 	now     time.Time
 	write   bool
-	reading bool  // rows are open
-	err     error // the first failure
+	memo    map[any]any // nil in a reading transaction
+	reading bool        // rows are open
+	err     error       // the first failure
 }
 
 // Args are the values of $1, $2 and so on.
@@ -49,6 +50,23 @@ func (tx *Tx) fail(err error) error {
 // Now returns the database's time when the transaction began, in whole
 // milliseconds. Store it as UnixMilli in a BIGINT.
 func (tx *Tx) Now() time.Time { return tx.now }
+
+// Remember keeps a value for [Tx.Recall], to spare the writers that share a
+// commit from each reading the same row. Whoever writes that row must remember
+// it anew. All is forgotten at the commit, and when any of them fails.
+func (tx *Tx) Remember(key, value any) {
+	if tx.memo != nil && tx.err == nil {
+		tx.memo[key] = value
+	}
+}
+
+// Recall returns what was remembered under a key, or nil.
+func (tx *Tx) Recall(key any) any {
+	if tx.err != nil {
+		return nil
+	}
+	return tx.memo[key]
+}
 
 // Exec runs one statement, and returns how many rows it changed.
 func (tx *Tx) Exec(query string, args ...any) (int64, error) {

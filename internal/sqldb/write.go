@@ -140,6 +140,7 @@ func (db *DB) runGroup(s *session, j *job) ([]*job, error) {
 	if _, err := db.versions(tx); err != nil {
 		return group, err
 	}
+	tx.memo = make(map[any]any)
 	for start := time.Now(); ; group = append(group, j) {
 		if j.claimed.CompareAndSwap(false, true) {
 			if err := runSaved(tx, j); err != nil {
@@ -162,6 +163,7 @@ func runSaved(tx *Tx, j *job) error {
 		return err
 	}
 	if j.call(*tx); j.err != nil {
+		clear(tx.memo)
 		_, _ = tx.Exec("ROLLBACK TO job") // a failure here fails the next statement too
 	}
 	_, err := tx.Exec("RELEASE job")

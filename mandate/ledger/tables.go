@@ -80,6 +80,9 @@ func (t tables) PutCall(id mandate.ID, r mandate.CallRecord) error {
 }
 
 func (t tables) Spent(a mandate.Account) (total mandate.Amount, found bool, err error) {
+	if total, known := t.tx.Recall(a).(mandate.Amount); known {
+		return total, true, nil
+	}
 	var text []byte
 	if found, err = t.tx.Row("SELECT spent FROM mandate_accounts WHERE link = $1 AND budget = $2", sqldb.Args{a.Link[:], a.Budget}, &text); found && err == nil {
 		err = total.UnmarshalText(text)
@@ -88,6 +91,7 @@ func (t tables) Spent(a mandate.Account) (total mandate.Amount, found bool, err 
 }
 
 func (t tables) PutSpent(a mandate.Account, total mandate.Amount) error {
+	t.tx.Remember(a, total)
 	return t.exec("INSERT INTO mandate_accounts VALUES ($1, $2, $3) ON CONFLICT (link, budget) DO UPDATE SET spent = $3", a.Link[:], a.Budget, total.String())
 }
 
@@ -117,7 +121,16 @@ func (t tables) DropHolds(a mandate.Account, first, last int64) (bool, error) {
 	return dropped > 0, err
 }
 
+// A lastReceipt is remembered under its zero value.
+type lastReceipt struct {
+	sequence int64
+	token    string
+}
+
 func (t tables) LastReceipt() (sequence int64, receipt string, err error) {
+	if last, known := t.tx.Recall(lastReceipt{}).(lastReceipt); known {
+		return last.sequence, last.token, nil
+	}
 	_, err = t.tx.Row("SELECT seq, token FROM mandate_receipts ORDER BY seq DESC LIMIT 1", nil, &sequence, &receipt)
 	return sequence, receipt, err
 }
@@ -132,6 +145,7 @@ func (t tables) Receipts(first int64, limit int) (receipts []string, err error) 
 }
 
 func (t tables) AddReceipt(sequence int64, receipt string) error {
+	t.tx.Remember(lastReceipt{}, lastReceipt{sequence, receipt})
 	return t.exec("INSERT INTO mandate_receipts VALUES ($1, $2)", sequence, receipt)
 }
 
