@@ -45,7 +45,7 @@ func (f *Forwarder) Forward(ctx context.Context, w *dispatch.Work) (dispatch.Rep
 	if err != nil {
 		return dispatch.Reply{}, work.NotReached(err)
 	}
-	result, err := session.CallTool(callCtx, call)
+	result, err := callTool(callCtx, exchange, w.Card.URL, session, call)
 	if err != nil {
 		var reply dispatch.Reply
 		refusal, refused := errors.AsType[*jsonrpc.Error](err)

@@ -33,14 +33,16 @@ func (p *pool) take(ctx context.Context, w *dispatch.Work) (*mcp.ClientSession, 
 		return nil, err
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "sbd", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	session, err := client.Connect(ctx, &mcp.StreamableClientTransport{
-		Endpoint: w.Card.URL, HTTPClient: remote.Client,
-		MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: -1, // the client bounds each response
-	}, nil)
-	if err != nil {
-		return nil, exchange.Explain(ctx, false)
+	for _, version := range []string{lastWithHandshake, ""} { // "" lets the SDK choose
+		session, err := client.Connect(ctx, &mcp.StreamableClientTransport{
+			Endpoint: w.Card.URL, HTTPClient: remote.Client,
+			MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: -1, // the client bounds each response
+		}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+		if err == nil {
+			return session, nil
+		}
 	}
-	return session, nil
+	return nil, exchange.Explain(ctx, false)
 }
 
 func (p *pool) put(card *dispatch.Card, session *mcp.ClientSession) {
