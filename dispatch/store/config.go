@@ -70,6 +70,8 @@ func (s *Store) current(ctx context.Context) (*config, error) {
 // it share a failure, and do not each wait out a timeout.
 func (s *Store) reload(ctx context.Context, old *config) *config {
 	c := &config{checked: time.Now()}
+	ctx, cancel := context.WithTimeout(ctx, s.timeout) // every request waits here, and a connection may go silent
+	defer cancel()
 	err := s.db.Read(ctx, func(tx *sqldb.Tx) (err error) {
 		if c.revision, err = setting(tx, settingRevision); err != nil {
 			return err

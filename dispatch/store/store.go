@@ -58,6 +58,7 @@ type Store struct {
 	logID    string
 	audience string
 	operator string
+	timeout  time.Duration
 	logger   *slog.Logger
 
 	config    atomic.Pointer[config]
@@ -79,7 +80,7 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 		return nil, err
 	}
 	s := &Store{
-		db: db, operator: options.Operator, reloading: make(chan struct{}, 1),
+		db: db, operator: options.Operator, timeout: cmp.Or(options.Timeout, sqldb.DefaultTimeout), reloading: make(chan struct{}, 1),
 		logger: slog.New(redact.New(redact.Options{}).NewHandler(cmp.Or(options.Logger, slog.Default()).Handler())),
 	}
 	if options.Create {
