@@ -47,6 +47,9 @@ type Tx interface {
 	// Handoffs returns how many dispatches have followed a trace's first.
 	Handoffs(traceID string) (int, error)
 	PutHandoffs(traceID string, count int, expires time.Time) error
+	// Bucket returns a caller's rate bucket, or nil.
+	Bucket(caller string) (*Bucket, error)
+	PutBucket(caller string, bucket Bucket) error
 	// Ledger returns the gate's side of this same transaction.
 	Ledger() mandate.Tx
 	// Parked returns the call that is parked under a key, or nil.

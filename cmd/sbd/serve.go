@@ -68,7 +68,7 @@ local:USER. Changes to cards, rules and keys need no restart.`,
 	flags.StringVar(&f.key, "tls-key", "", "the certificate's private key `FILE`")
 	flags.StringVar(&f.tailnet.Socket, "tailscale-socket", "", "ask the tailscaled at `PATH`")
 	flags.BoolVar(&f.tailnet.AllowSelf, "allow-self", false, "accept this machine's own tailnet node, as which any local process can call")
-	flags.Float64Var(&f.rate, "rate", dispatch.DefaultRate, "each caller's dispatches a minute, or $POSITIF_RATE_PER_MIN")
+	flags.Float64Var(&f.rate, "rate", dispatch.DefaultRate, "each caller's dispatches a minute over all nodes, or $POSITIF_RATE_PER_MIN")
 	flags.IntVar(&f.burst, "burst", dispatch.DefaultBurst, "how many it may make in a row, or $POSITIF_RATE_BURST")
 	flags.DurationVar(&f.grace, "grace", 30*time.Second, "how long HTTP requests may go on after a signal to stop")
 	cli.Choices(cmd, "transport", "http", "stdio")
@@ -86,7 +86,7 @@ func (f *serveFlags) check(cmd *cobra.Command) error {
 	if !(f.rate > 0) || f.burst < 1 {
 		return cli.Usagef("--rate and --burst must be above zero")
 	}
-	f.options.Limiter = dispatch.NewLimiter(f.rate, f.burst)
+	f.options.Limiter = dispatch.NewSharedLimiter(f.rate, f.burst)
 	return cmp.Or(cli.OneOf("--transport", f.transport, "http", "stdio"), cli.OneOf("--identity", f.identity, "tailnet", "key"))
 }
 

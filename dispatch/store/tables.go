@@ -56,6 +56,12 @@ CREATE TABLE dispatch_trace (
 ) {clustered};
 CREATE INDEX dispatch_trace_expiry ON dispatch_trace (expires_at);
 
+CREATE TABLE dispatch_bucket (
+	caller TEXT PRIMARY KEY,
+	tokens DOUBLE PRECISION NOT NULL,
+	at     BIGINT NOT NULL
+) {clustered};
+
 CREATE TABLE dispatch_event (
 	id          {sequence},
 	at          BIGINT NOT NULL,
