@@ -38,6 +38,10 @@ Exit status: 0 when done, 1 on a failure or refusal, 2 for wrong usage.`,
 			gateKeyCommand(at), mandateAddCommand(at), mandateListCommand(at), mandateRevokeCommand(at), mandateAuditCommand(at),
 			packetPolicyCommand(at), approvalsCommand(at), approveCommand(at), rejectCommand(at), unsettledCommand(at), settleCommand(at),
 		}},
+		{"Upkeep:", []*cobra.Command{
+			agentsCommand(at), heartbeatCommand(at), retentionReportCommand(at), pruneCommand(at),
+			backupCommand(at), restoreCheckCommand(at), restoreCommand(at), durabilityReportCommand(at),
+		}},
 		{"API keys:", []*cobra.Command{keyAddCommand(at), keyListCommand(at), keyRemoveCommand(at)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

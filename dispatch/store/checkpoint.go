@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/hmac"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"time"
@@ -15,7 +16,12 @@ import (
 	"github.com/sovereignty-go/protocol/internal/sqldb"
 )
 
-const checkpointType = "dispatch-checkpoint+jws"
+// An anchor has a checkpoint's members. It also says that the rows up to its own
+// were pruned, which a checkpoint must never be taken to say.
+const (
+	checkpointType = "dispatch-checkpoint+jws"
+	anchorType     = "dispatch-anchor+jws"
+)
 
 // signingGrace is how long a row may wait for its checkpoint.
 const signingGrace = 15 * time.Second
@@ -35,20 +41,24 @@ type checkpoint struct {
 	At    int64  `json:"iat"`
 }
 
-func (s *Store) sign(tx *sqldb.Tx, id int64, hash []byte) error {
-	payload, err := json.Marshal(checkpoint{s.logID, id, jws.Encode(hash), tx.Now().Unix()})
+func (s *Store) attest(kind string, c checkpoint) (string, error) {
+	payload, err := json.Marshal(c)
 	if err != nil {
-		return err
+		return "", err
 	}
-	token, err := jws.Sign(s.secrets.signer, checkpointType, payload)
+	return jws.Sign(s.secrets.signer, kind, payload)
+}
+
+func (s *Store) sign(tx *sqldb.Tx, id int64, hash []byte) error {
+	token, err := s.attest(checkpointType, checkpoint{s.logID, id, jws.Encode(hash), tx.Now().Unix()})
 	if err == nil {
 		_, err = tx.Exec("INSERT INTO dispatch_checkpoint VALUES ($1, $2)", id, token)
 	}
 	return err
 }
 
-func (s *Store) openCheckpoint(token string, key ed25519.PublicKey) (c checkpoint, err error) {
-	parsed, err := jws.Parse(token, checkpointType)
+func (s *Store) openCheckpoint(kind, token string, key ed25519.PublicKey) (c checkpoint, err error) {
+	parsed, err := jws.Parse(token, kind)
 	if err != nil || parsed.Verify(key) != nil || json.Unmarshal(parsed.Payload, &c) != nil {
 		return c, tampered("a checkpoint was not signed by this key")
 	}
@@ -67,7 +77,7 @@ func (s *Store) signHead(ctx context.Context) error {
 		if _, err := tx.Row("SELECT token FROM dispatch_checkpoint ORDER BY event_id DESC LIMIT 1", nil, &token); err != nil {
 			return err
 		}
-		last, err := s.openCheckpoint(token, s.secrets.public())
+		last, err := s.openCheckpoint(checkpointType, token, s.secrets.public())
 		if err != nil {
 			return err
 		}
@@ -95,7 +105,8 @@ func (s *Store) checkSeal(r *row) error {
 // Audit describes a log that has verified.
 type Audit struct {
 	Events   int64 `json:"events"`
-	Unsigned int64 `json:"unsigned"` // rows after the newest checkpoint
+	Pruned   int64 `json:"pruned,omitzero"` // rows before those, which a signed anchor stands for
+	Unsigned int64 `json:"unsigned"`        // rows after the newest checkpoint
 	// Checkpoint is the newest one. Keep it elsewhere, and give it to a later
 	// Verify, which can then tell if the log was cut short.
 	Checkpoint string `json:"checkpoint"`
@@ -111,7 +122,7 @@ func (s *Store) Verify(ctx context.Context, key ed25519.PublicKey, earlier ...st
 	if err := jws.CheckKey(key); err != nil {
 		return Audit{}, err
 	}
-	v := verifier{store: s, key: key, signed: make(map[int64]string), newest: -1, head: genesis(s.logID)}
+	v := s.newVerifier(key)
 	for _, token := range earlier {
 		if err := v.expect(token); err != nil {
 			return Audit{}, err
@@ -128,12 +139,35 @@ type verifier struct {
 	key    ed25519.PublicKey
 	signed map[int64]string // the hash that a checkpoint gives for a row
 	newest int64            // the last row that has one
+	anchor string
+	last   int64 // the row that head is the hash of
 	head   []byte
 	audit  Audit
 }
 
+func (s *Store) newVerifier(key ed25519.PublicKey) *verifier {
+	return &verifier{store: s, key: key, signed: make(map[int64]string), newest: -1, head: genesis(s.logID)}
+}
+
+// begin starts the chain at the anchor, if the log has been pruned.
+func (v *verifier) begin(tx *sqldb.Tx) (err error) {
+	if v.anchor, err = setting(tx, settingAnchor); err != nil || v.anchor == "" {
+		return err
+	}
+	c, err := v.store.openCheckpoint(anchorType, v.anchor, v.key)
+	if err != nil {
+		return err
+	}
+	if hash, ok := v.signed[c.Event]; ok && hash != c.Hash {
+		return tampered("row %d, or one before it, differs from what was signed", c.Event)
+	}
+	v.last, v.audit.Pruned = c.Event, c.Event
+	v.head, err = base64.RawURLEncoding.DecodeString(c.Hash)
+	return err
+}
+
 func (v *verifier) expect(token string) error {
-	c, err := v.store.openCheckpoint(token, v.key)
+	c, err := v.store.openCheckpoint(checkpointType, token, v.key)
 	if err != nil {
 		return err
 	}
@@ -154,24 +188,36 @@ func (v *verifier) run(tx *sqldb.Tx) error {
 	if err := tx.Each("SELECT token FROM dispatch_checkpoint", nil, []any{&token}, func() error { return v.expect(token) }); err != nil {
 		return err
 	}
-	if v.newest < 0 {
+	if err := v.begin(tx); err != nil {
+		return err
+	}
+	if v.newest < 0 || v.anchor != "" && v.newest <= v.last {
 		return tampered("its checkpoints are missing")
 	}
 	if err := tx.Each("SELECT "+eventColumns+" FROM dispatch_event ORDER BY id", nil, r.fields(), func() error { return v.next(&r, tx.Now()) }); err != nil {
 		return err
 	}
-	if v.audit.Events < v.newest {
-		return tampered("it ends at row %d, but a checkpoint covers row %d", v.audit.Events, v.newest)
+	if v.last < v.newest {
+		return tampered("it ends at row %d, but a checkpoint covers row %d", v.last, v.newest)
+	}
+	return nil
+}
+
+// link adds a row to the chain.
+func (v *verifier) link(r *row) error {
+	v.audit.Events++
+	if v.last++; r.id != v.last {
+		return tampered("row %d is missing", v.last)
+	}
+	if v.head = r.chain(v.head); !bytes.Equal(v.head, r.hash) {
+		return tampered("row %d was edited or moved", r.id)
 	}
 	return nil
 }
 
 func (v *verifier) next(r *row, now time.Time) error {
-	if v.audit.Events++; r.id != v.audit.Events {
-		return tampered("row %d is missing", v.audit.Events)
-	}
-	if v.head = r.chain(v.head); !bytes.Equal(v.head, r.hash) {
-		return tampered("row %d was edited or moved", r.id)
+	if err := v.link(r); err != nil {
+		return err
 	}
 	if hash, ok := v.signed[r.id]; ok && hash != jws.Encode(v.head) {
 		return tampered("row %d, or one before it, differs from what was signed", r.id)
