@@ -18,10 +18,11 @@ type Prediction struct {
 	Model      string  `json:"model"`
 }
 
-// skillWords picks the card whose skills are named most often in the intent.
-type skillWords struct{}
+// SkillWords is the default [Classifier]. It picks the card whose skills are named most often in the intent.
+type SkillWords struct{}
 
-func (skillWords) Predict(intent string, fleet *Fleet) Prediction {
+// Predict implements [Classifier].
+func (SkillWords) Predict(intent string, fleet *Fleet) Prediction {
 	words := strings.FieldsFunc(strings.ToLower(intent), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' })
 	slices.Sort(words)
 	var (

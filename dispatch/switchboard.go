@@ -68,7 +68,7 @@ func New(options Options) (*Switchboard, error) {
 		options.Limiter = NewLimiter(DefaultRate, DefaultBurst)
 	}
 	if options.Classifier == nil {
-		options.Classifier = skillWords{}
+		options.Classifier = SkillWords{}
 	}
 	options.MaxOutput = cmp.Or(options.MaxOutput, MaxBytes)
 	options.Lease = cmp.Or(options.Lease, DefaultLease)

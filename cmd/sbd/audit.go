@@ -4,28 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/sovereignty-go/protocol/dispatch"
 	"github.com/sovereignty-go/protocol/dispatch/store"
 	"github.com/sovereignty-go/protocol/internal/cli"
 	"github.com/sovereignty-go/protocol/keys"
 )
-
-func eventsCommand(at *site) *cobra.Command {
-	cmd := &cobra.Command{Use: "events", Short: "Show the newest rows of the audit log", Example: "  sbd events\n  sbd events --limit 0 --json"}
-	limit := cmd.Flags().Uint32("limit", 50, "how many `ROWS`; 0 is all")
-	return listing(at, cmd, "ID TIME KIND CALLER TARGET OUTCOME REASON DETAIL", func(t *table) error {
-		return t.store.Events(t.ctx, dispatch.EventFilter{Newest: int64(*limit)}, func(e *dispatch.Event) error {
-			return t.add(e, strconv.FormatInt(e.ID, 10), e.Time.Format(time.RFC3339), string(e.Kind), e.Caller, e.Target,
-				string(e.Outcome), string(e.Reason), cmp.Or(e.Message, e.Intent))
-		})
-	})
-}
 
 func auditVerifyCommand(at *site) *cobra.Command {
 	var (

@@ -13,6 +13,7 @@ import (
 	"github.com/sovereignty-go/protocol/dispatch"
 	"github.com/sovereignty-go/protocol/dispatch/handoff"
 	"github.com/sovereignty-go/protocol/dispatch/identity"
+	"github.com/sovereignty-go/protocol/dispatch/report/classifier"
 	"github.com/sovereignty-go/protocol/dispatch/server"
 	"github.com/sovereignty-go/protocol/dispatch/store"
 	"github.com/sovereignty-go/protocol/dispatch/transport"
@@ -105,8 +106,10 @@ func (j job) switchboard(options dispatch.Options, private ...string) (board *di
 	}
 	forwarder := j.site.forwarder(private...)
 	options.Store, options.Forwarder, options.Callback = j.store, forwarder, server.Callback
+	shadow := classifier.NewShadow(j.store)
+	options.Classifier = shadow
 	board, err = dispatch.New(options)
-	return board, func() { board.Close(); forwarder.Close() }, err
+	return board, func() { board.Close(); shadow.Close(); forwarder.Close() }, err
 }
 
 // localOrigin is this process's user, continuing the trace that started it, if any.

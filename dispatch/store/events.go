@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sovereignty-go/protocol/dispatch"
-	"github.com/sovereignty-go/protocol/internal/sqldb"
 )
 
 const eventColumns = "id, at, kind, decision_id, trace_id, depth, caller, target, outcome, reason, latency_us, detail, hash, seal"
@@ -64,31 +63,25 @@ func (tx transaction) Append(e *dispatch.Event) error {
 	tx.store.unsigned.Store(true)
 	_, err = tx.Exec("INSERT INTO dispatch_event VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
 		r.id, r.at, r.kind, r.decision, r.trace, r.depth, r.caller, r.target, r.outcome, r.reason, r.latency, r.detail, r.hash, tx.store.secrets.seal(r.hash))
+	if err == nil && r.id%blockRows == 0 {
+		err = summarize(tx.Tx, r.id)
+	}
 	return err
 }
 
 // Events implements [dispatch.Store]. It does not check the rows: [Store.Verify] does.
 func (s *Store) Events(ctx context.Context, filter dispatch.EventFilter, fn func(*dispatch.Event) error) error {
-	return s.db.Read(ctx, func(tx *sqldb.Tx) error {
-		var (
-			after int64
-			r     row
-		)
-		if filter.Newest > 0 {
-			if _, err := tx.Row("SELECT id - $1 FROM dispatch_event ORDER BY id DESC LIMIT 1", sqldb.Args{filter.Newest}, &after); err != nil {
-				return err
-			}
-		}
-		const query = "SELECT " + eventColumns + " FROM dispatch_event WHERE id > $1 AND at >= $2 AND ($3 = '' OR caller = $3) ORDER BY id"
-		return tx.Each(query, sqldb.Args{after, toMillis(filter.Since), filter.Caller}, r.fields(), func() error {
-			e := &dispatch.Event{
-				ID: r.id, Time: fromMillis(r.at), Kind: dispatch.EventKind(r.kind), DecisionID: r.decision, TraceID: r.trace, Depth: int(r.depth),
-				Caller: r.caller, Target: r.target, Outcome: dispatch.Outcome(r.outcome), Reason: dispatch.Reason(r.reason), LatencyUS: r.latency,
-			}
-			if json.Unmarshal([]byte(r.detail), &e.EventDetail) != nil {
-				return fmt.Errorf("%w: row %d cannot be read", ErrTampered, r.id)
-			}
-			return fn(e)
-		})
-	})
+	_, err := s.Search(ctx, Query{Since: filter.Since, Caller: filter.Caller, within: filter.Newest}, fn)
+	return err
+}
+
+func (r *row) event() (*dispatch.Event, error) {
+	e := &dispatch.Event{
+		ID: r.id, Time: fromMillis(r.at), Kind: dispatch.EventKind(r.kind), DecisionID: r.decision, TraceID: r.trace, Depth: int(r.depth),
+		Caller: r.caller, Target: r.target, Outcome: dispatch.Outcome(r.outcome), Reason: dispatch.Reason(r.reason), LatencyUS: r.latency,
+	}
+	if json.Unmarshal([]byte(r.detail), &e.EventDetail) != nil {
+		return nil, fmt.Errorf("%w: row %d cannot be read", ErrTampered, r.id)
+	}
+	return e, nil
 }
