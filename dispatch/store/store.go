@@ -75,7 +75,7 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 	if options.Create && options.Keys == "" {
 		return nil, errors.New("a new store needs a folder for its keys")
 	}
-	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: options.Create, Timeout: options.Timeout}, component, ledger.Component())
+	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: options.Create, Timeout: options.Timeout}, component, ledger.Component(), summaries)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,8 @@ type Component struct {
 	//	{sequence}   a 64-bit primary key, whose values the caller gives
 	//	{clustered}  after a table's ")": store its rows in its primary key
 	Migrations []string
+	// Additive tables are made whenever they are missing, without [Options.Create].
+	Additive bool
 }
 
 const formatTable = "sovereignty_format"
@@ -52,7 +54,7 @@ func (db *DB) survey(tx *Tx, create bool) (stored map[string]int, behind bool, e
 		return nil, false, err
 	}
 	for _, c := range db.components {
-		if stored[c.Name] == 0 && !create {
+		if stored[c.Name] == 0 && !create && !c.Additive {
 			return nil, false, fmt.Errorf("%w: it has no %s tables", ErrMissing, c.Name)
 		}
 		behind = behind || stored[c.Name] < len(c.Migrations)
