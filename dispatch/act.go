@@ -141,7 +141,7 @@ func (a *act) signCalls(caller Caller) *refusal {
 		one := attempt{call, m.Gate.Verify(call.String())}
 		if refused, ok := errors.AsType[*mandate.Refusal](one.request.Check(time.Now())); !ok || refused.Reason == mandate.ApprovalRequired {
 			a.attempts = append(a.attempts, one)
-		} else if hopeless == nil {
+		} else { // the newest is the likeliest to be meant
 			hopeless, why = []attempt{one}, gateRefusal(refused.Reason, refused.Message)
 		}
 	}
@@ -174,7 +174,7 @@ func (r *Run) authorize(tx Tx) error {
 		if err != nil {
 			return err
 		}
-		if i == 0 || verdict.Allowed() || verdict.Verdict == mandate.NeedsApproval && a.verdict.Verdict == mandate.Deny {
+		if i == 0 || usefulness(verdict) > usefulness(a.verdict) {
 			asked, a.verdict = one, verdict
 		}
 		if verdict.Allowed() {
@@ -198,6 +198,20 @@ func (r *Run) authorize(tx Tx) error {
 	}
 	r.end(*gateRefusal(a.verdict.Reason, a.verdict.Message))
 	return nil
+}
+
+// usefulness ranks the answers under several mandates. One that was revoked has
+// probably been replaced, so any other denial says more.
+func usefulness(d mandate.Decision) int {
+	switch {
+	case d.Allowed():
+		return 3
+	case d.Verdict == mandate.NeedsApproval:
+		return 2
+	case d.Reason != mandate.Revoked:
+		return 1
+	}
+	return 0
 }
 
 // resume puts a parked call, with its approvals, in the place of the fresh one
@@ -251,7 +265,7 @@ func (a *act) describe(work *Work) error {
 }
 
 // settleAction settles the call. Only a target that was certainly not reached is refunded.
-func (r *Run) settleAction(tx Tx) error {
+func (r *Run) settleAction(tx Tx, record *Event) error {
 	a, outcome := r.request.act, mandate.Unknown
 	switch r.answer.Decision.Reason {
 	case Allowed:
@@ -260,6 +274,9 @@ func (r *Run) settleAction(tx Tx) error {
 		outcome = mandate.Failed
 	}
 	settlement, err := mandate.Settle(tx.Ledger(), a.authority.Key, a.verdict.CallID, outcome)
+	if errors.Is(err, mandate.ErrSettled) {
+		record.Message, err = "this call had been settled by hand, with another outcome, while it was still running", nil
+	}
 	if a.prove(outcome, settlement); err != nil || outcome == mandate.Failed {
 		return err
 	}
@@ -282,6 +299,7 @@ func (r *Run) resultKey() Digest { return r.board.Store().Digest("result", strin
 
 // recallResult gives an earlier action's claim its result, while that is kept.
 func (r *Run) recallResult(tx Tx, earlier *Claim) error {
+	r.request.act.recalled.CallID = earlier.CallID
 	kept, err := tx.Claim(r.resultKey())
 	if kept == nil || tx.Now().After(kept.Expires) {
 		return err

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"math/big"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sovereignty-go/protocol/dispatch/handoff"
+	"github.com/sovereignty-go/protocol/internal/strictjson"
 	"github.com/sovereignty-go/protocol/mandate"
 	"github.com/sovereignty-go/protocol/schemas"
 	"github.com/sovereignty-go/protocol/sovereignty"
@@ -94,14 +96,31 @@ func (a Action) resolve() (p sovereignty.Proposal, packetID string, err error) {
 }
 
 // sameAction lists what makes two proposals one action. The proposer's own
-// words, intent and risk, do not, and nor does the order of members.
+// words, intent and risk, do not, and nor does the order of members or the
+// spelling of a number.
 func sameAction(p sovereignty.Proposal) []string {
 	parts := []string{p.EffectID, p.EffectType, p.Tool}
 	for _, object := range []json.RawMessage{p.Target, p.Payload} {
-		sorted, _ := jsontext.AppendFormat(nil, orEmpty(object), jsontext.ReorderRawObjects(true)) // the proposal is valid
+		sorted, _ := jsontext.AppendFormat(nil, plainNumbers(orEmpty(object)), jsontext.ReorderRawObjects(true)) // the proposal is valid
 		parts = append(parts, string(sorted))
 	}
 	return parts
+}
+
+// plainNumbers writes each number in its shortest exact decimal form. RFC 8785
+// would round, and take two large amounts for one.
+func plainNumbers(object []byte) (out []byte) {
+	doc, _ := schemas.Read(object, schemas.Limits{})
+	copied := 0
+	for v := range doc.Walk() {
+		if v.Kind() == strictjson.Number {
+			number, _ := new(big.Rat).SetString(string(v.Raw())) // its size has been bounded
+			places, _ := number.FloatPrec()
+			out = append(append(out, object[copied:v.Offset()]...), number.FloatString(places)...)
+			copied = v.Offset() + len(v.Raw())
+		}
+	}
+	return append(out, object[copied:]...)
 }
 
 func orEmpty(object []byte) []byte {

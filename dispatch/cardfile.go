@@ -94,6 +94,11 @@ func ParseCard(data []byte) (*Card, error) {
 		c.Priority = cmp.Or(int(*s.Priority), -1) // zero would mean the default
 	}
 	var vs schemas.Violations
+	for _, name := range []string{"require_mandate", "sensitivity", "permission_policy", "identity"} {
+		if misplaced := doc.Get(name); misplaced.Exists() { // it would restrict nothing there
+			vs.Add(misplaced, schemas.CodeUnknownMember, "belongs inside x-sbd")
+		}
+	}
 	refuse := func(member string, err error) {
 		if err != nil {
 			vs.Add(doc.Get("x-sbd").Get(member), schemas.CodeInvalidValue, err.Error())

@@ -58,7 +58,7 @@ func (r *Run) record(ctx context.Context) {
 			}
 		}
 		if r.kind == EventOutcome && r.request.act != nil {
-			if err := r.settleAction(tx); err != nil {
+			if err := r.settleAction(tx, event); err != nil {
 				return err
 			}
 		}

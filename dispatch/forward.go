@@ -80,11 +80,22 @@ func (r *Run) send(ctx context.Context, work *Work) (reply Reply, err error) {
 
 // keepable is [bounded] for what an agent wrote, which may repeat its payload.
 func (r *Run) keepable(text string) string {
-	const shortest = 8 // a shorter payload is likelier to be there by chance
-	if len(r.request.Payload) >= shortest {
-		text = strings.ReplaceAll(text, r.request.Payload, "[payload]")
+	const (
+		shortest = 8        // a shorter payload is likelier to be there by chance
+		window   = 24       // a quote of twice this is always found
+		searched = 64 << 10 // of the payload, since an agent may ask for many tools
+	)
+	payload := strings.TrimSpace(r.request.Payload)
+	if len(payload) >= shortest {
+		text = strings.ReplaceAll(text, payload, "[payload]")
 	}
-	return bounded(text)
+	text, payload = bounded(text), payload[:min(len(payload), searched)]
+	for i := 0; i+window <= len(text); i += window {
+		if strings.Contains(payload, text[i:i+window]) {
+			return strings.ToValidUTF8(text[:max(0, i-window)], "") + "[payload]"
+		}
+	}
+	return text
 }
 
 func (r *Run) noteTool(tool ToolDecision) {

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"crypto/rand"
+	"slices"
 	"sync"
 	"time"
 
@@ -81,6 +82,9 @@ func (r *Run) event(kind EventKind) *Event {
 	}
 	if a := r.request.act; a != nil {
 		e.Effect, e.CallID = bounded(a.proposal.EffectType), a.verdict.CallID
+		if slices.Contains([]Reason{OutOfScope, Malformed, PolicyViolation}, d.Reason) {
+			e.Message = "" // it names members of the payload, so it is for the caller alone
+		}
 	}
 	if kind != EventForward {
 		e.LatencyUS = time.Since(r.started).Microseconds()

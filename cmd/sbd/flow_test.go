@@ -183,7 +183,7 @@ func TestACrashBeforeSettlingNeverRunsAnActionTwice(t *testing.T) {
 	assert.Equal(t, dispatch.Unknown, must(d.act(url, action)).Decision.Outcome)
 	d.Run("settle", shortID(parked.CallID), "failed")
 	assert.Empty(t, d.Run("unsettled", "--json"))
-	assert.Equal(t, dispatch.Unknown, must(d.act(url, action)).Decision.Outcome)
+	assert.Equal(t, dispatch.Failed, must(d.act(url, action)).Decision.Outcome)
 	assert.Empty(t, d.calls)
 	assert.Contains(t, d.Run("mandate-audit"), `"allowed":1,"denied":0,"needs_approval":1,"unsettled":0`)
 }

@@ -73,6 +73,7 @@ func actReasons(t *testing.T) (seen []dispatch.Reason) {
 	expect(r.key, `{"provenance":"tainted",`+payment("bank", 5)[1:], dispatch.TaintedSensitive, 403)
 	expect(r.key, `{"packet":{},"effect_id":"fx"}`, dispatch.Malformed, 400)
 	denied := expect(r.key, payment("bank", 101), dispatch.OutOfScope, 403)
+	expect(r.key, strings.Replace(payment("bank", 5), "amount", "zebra", 1), dispatch.OutOfScope, 403)
 	assert.Equal(t, sov.ReviewDenied, denied.Review.ReviewDecision)
 	assert.Equal(t, dispatch.DryRun, expect(r.key, `{"dry_run":true,`+payment("bank", 5)[1:], dispatch.Allowed, 200).Decision.Outcome)
 

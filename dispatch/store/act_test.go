@@ -78,7 +78,7 @@ func TestAnApprovedActionRunsOnceAcrossNodes(t *testing.T) {
 		time.Sleep(20 * time.Millisecond)
 		require.NoError(t, db.Sweep(t.Context()))
 		reordered := spend("b", 1)
-		reordered.Proposal.Payload = []byte(`{ "big": 12345678901234567890, "\u006e": 1 }`)
+		reordered.Proposal.Payload = []byte(`{ "big": 12345678901234567890, "\u006e": 1.0 }`)
 		again := first.Act(t.Context(), ci, reordered)
 		assert.Equal(t, []any{dispatch.Replayed, ""}, []any{again.Decision.Outcome, again.Output})
 		must(s.verify())
@@ -126,6 +126,7 @@ func TestARetryChecksPolicyAndRevocationAgain(t *testing.T) {
 		require.NoError(t, db.RevokeMandate(t.Context(), m.Last().ID.String()))
 		assert.Equal(t, dispatch.Revoked, board.Act(t.Context(), ci, spend("a", 60)).Decision.Reason)
 		assert.ErrorContains(t, db.AddMandate(t.Context(), m, personPublic), "revoked")
+		assert.ErrorContains(t, db.Approve(t.Context(), must(db.ParkedCall(t.Context(), parked.CallID.String())), person), "revoked")
 
 		// A new mandate does not inherit the approval, and a rejection outlasts both.
 		grant(t, db, time.Hour)
@@ -137,6 +138,42 @@ func TestARetryChecksPolicyAndRevocationAgain(t *testing.T) {
 		assert.Equal(t, dispatch.Rejected, board.Act(t.Context(), ci, spend("a", 60)).Decision.Reason)
 		assert.Zero(t, s.forwards.Load())
 		assert.Equal(t, dispatch.Completed, board.Act(t.Context(), ci, spend("b", 1)).Decision.Outcome)
+		assert.Equal(t, dispatch.BudgetExceeded, board.Act(t.Context(), ci, spend("c", 101)).Decision.Reason, "not the old mandate's reason")
+	})
+}
+
+func TestAnActionSettledWhileItRunsIsStillLogged(t *testing.T) {
+	each(t, func(t *testing.T, s *site) {
+		board, db := s.board(dispatch.Options{Lease: time.Hour})
+		grant(t, db, time.Hour)
+		s.work = func(ctx context.Context, _ *dispatch.Work) error {
+			s.exec("UPDATE dispatch_claim SET lease_until = 1") // as if its process had been paused
+			return db.Settle(ctx, must(db.Unsettled(ctx))[0].CallID.String(), mandate.Failed)
+		}
+		assert.Equal(t, dispatch.Completed, board.Act(t.Context(), ci, spend("a", 1)).Decision.Outcome)
+		require.NoError(t, db.Events(t.Context(), dispatch.EventFilter{Newest: 1}, func(e *dispatch.Event) error {
+			assert.Equal(t, dispatch.Completed, e.Outcome)
+			assert.Contains(t, e.Message, "settled by hand")
+			return nil
+		}))
+	})
+}
+
+func TestAQuoteFromThePayloadIsNotLogged(t *testing.T) {
+	each(t, func(t *testing.T, s *site) {
+		board, db := s.board(dispatch.Options{})
+		const private = "Jane Roe has stage two lymphoma, and starts treatment on Monday"
+		s.work = func(_ context.Context, w *dispatch.Work) error {
+			w.ReportTool(dispatch.ToolDecision{Kind: "search", Title: "search the web for: " + private})
+			return nil
+		}
+		for _, payload := range []string{private + "\n", "Look this up. " + private + ". Be brief."} {
+			board.Dispatch(t.Context(), ci, dispatch.Request{Target: "echo", Payload: payload})
+		}
+		require.NoError(t, db.Events(t.Context(), dispatch.EventFilter{}, func(e *dispatch.Event) error {
+			assert.NotRegexp(t, "Jane|lymphoma|Monday", fmt.Sprint(e.Tools))
+			return nil
+		}))
 	})
 }
 

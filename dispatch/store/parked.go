@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,6 +99,15 @@ func (s *Store) ParkedCall(ctx context.Context, id string) (*mandate.Call, error
 func (s *Store) Approve(ctx context.Context, call *mandate.Call, approver crypto.Signer) error {
 	key, err := jws.PublicKey(approver)
 	if err = cmp.Or(err, call.CheckApprover(key)); err != nil {
+		return err
+	}
+	err = s.Ledger().View(ctx, func(tx mandate.Tx) error {
+		if revoked, err := isRevoked(tx, call.Mandate()); err != nil || !revoked {
+			return err
+		}
+		return errors.New("the call's mandate has been revoked, so it will not run")
+	})
+	if err != nil {
 		return err
 	}
 	approval, err := call.Approve(approver)

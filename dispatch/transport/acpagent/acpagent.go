@@ -42,7 +42,7 @@ func (f Forwarder) Forward(ctx context.Context, w *dispatch.Work) (dispatch.Repl
 	if err != nil {
 		return dispatch.Reply{}, err
 	}
-	tools := &gate{work: w}
+	tools := &gate{work: w, hide: agent.Hide}
 	messages, toSDK := io.Pipe()
 	conn := acp.NewConnection(tools.handle, agent.Stdin, messages)
 	conn.SetLogger(slog.New(slog.DiscardHandler)) // it would log the agent's words

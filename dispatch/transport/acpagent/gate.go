@@ -15,6 +15,7 @@ import (
 // before the agent hears it.
 type gate struct {
 	work *dispatch.Work
+	hide func(string) string // takes the card's secrets out
 
 	mu     sync.Mutex
 	closed bool
@@ -44,6 +45,7 @@ func (g *gate) handle(_ context.Context, method string, params json.RawMessage) 
 	if g.closed {
 		return nil, acp.NewRequestCancelled(nil)
 	}
+	decision.Kind, decision.Title = g.hide(decision.Kind), g.hide(decision.Title)
 	g.work.ReportTool(decision)
 	return acp.RequestPermissionResponse{Outcome: outcome}, nil
 }

@@ -32,10 +32,15 @@ func (a *Agent) LastWords() string {
 	if a.stderr.cut { // half a credential would not be recognised
 		_, text, _ = strings.Cut(text, "\n")
 	}
+	return redact.New(redact.Options{Scope: redact.Credentials}).Text(strings.ToValidUTF8(a.Hide(text), "\ufffd"))
+}
+
+// Hide takes the secrets that the agent was given out of something that it wrote.
+func (a *Agent) Hide(text string) string {
 	for _, secret := range a.secrets {
 		text = strings.ReplaceAll(text, secret, "[REDACTED]")
 	}
-	return redact.New(redact.Options{Scope: redact.Credentials}).Text(strings.ToValidUTF8(text, "\ufffd"))
+	return text
 }
 
 // secretValues returns each line of the secrets that an agent is given.
