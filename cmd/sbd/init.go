@@ -20,7 +20,7 @@ func initCommand(at *site) *cobra.Command {
 	var (
 		policyFile, cardFolder string
 		samples                bool
-		rules                  []dispatch.Rule
+		policy                 dispatch.PolicyFile
 		cards                  []*dispatch.Card
 	)
 	create := at.run(creating, func(j job) error {
@@ -35,7 +35,7 @@ func initCommand(at *site) *cobra.Command {
 			err = applyCards(j, cards)
 		}
 		if err == nil && policyFile != "" {
-			err = applyRules(j, rules)
+			err = applyPolicy(j, policy)
 		}
 		if err == nil {
 			j.Notef("%s is ready, and its keys are in %s. Next: sbd card-add, then sbd policy-add.", j.store, at.file(""))
@@ -54,7 +54,7 @@ Nothing is allowed until you add cards and rules.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := at.resolve(cmd)
 			if err == nil && policyFile != "" {
-				rules, err = cli.Load(policyFile, dispatch.ParseRules)
+				policy, err = cli.Load(policyFile, dispatch.ParsePolicy)
 			}
 			if err == nil && cardFolder != "" {
 				cards, err = loadCards(cardFolder)

@@ -34,7 +34,10 @@ Exit status: 0 when done, 1 on a failure or refusal, 2 for wrong usage.`,
 		{"Audit:", []*cobra.Command{eventsCommand(at), statsCommand(at), auditVerifyCommand(at)}},
 		{"Classifier:", []*cobra.Command{trainingCommand(at), classifierReportCommand(at), classifierAssistCommand(at)}},
 		{"Agents:", []*cobra.Command{cardAddCommand(at), cardListCommand(at), cardRemoveCommand(at), cardApplyCommand(at), cardExportCommand(at)}},
-		{"Policy:", []*cobra.Command{policyAddCommand(at), policyListCommand(at), policyRemoveCommand(at), policyApplyCommand(at), policyExportCommand(at)}},
+		{"Policy:", []*cobra.Command{
+			policyAddCommand(at), policyListCommand(at), policyRemoveCommand(at), policyApplyCommand(at), policyExportCommand(at),
+			policyLintCommand(at), policyDiffCommand(at), policySimulateCommand(at),
+		}},
 		{"Mandates:", []*cobra.Command{
 			gateKeyCommand(at), mandateAddCommand(at), mandateListCommand(at), mandateRevokeCommand(at), mandateAuditCommand(at),
 			packetPolicyCommand(at), approvalsCommand(at), approveCommand(at), rejectCommand(at), unsettledCommand(at), settleCommand(at),

@@ -107,18 +107,22 @@ func policyListCommand(at *site) *cobra.Command {
 
 func policyApplyCommand(at *site) *cobra.Command {
 	return &cobra.Command{
-		Use: "policy-apply FILE", Short: "Replace the whole policy with a file's", Example: "  sbd policy-apply policy.json", Args: cobra.ExactArgs(1),
+		Use: "policy-apply FILE", Short: "Replace the whole policy with a file's, if its tests pass", Example: "  sbd policy-apply policy.json", Args: cobra.ExactArgs(1),
 		RunE: at.run(writing, func(j job) error {
-			rules, err := cli.Load(j.args[0], dispatch.ParseRules)
+			file, err := cli.Load(j.args[0], dispatch.ParsePolicy)
 			if err != nil {
 				return err
 			}
-			return applyRules(j, rules)
+			return applyPolicy(j, file)
 		}),
 	}
 }
 
-func applyRules(j job, rules []dispatch.Rule) error {
+func applyPolicy(j job, file dispatch.PolicyFile) error {
+	if err := testPolicy(j, file); err != nil {
+		return err
+	}
+	rules := file.Rules
 	if err := j.store.SetRules(j.ctx, rules); err != nil {
 		return err
 	}
