@@ -61,6 +61,9 @@ func eventsCommand(at *site) *cobra.Command {
 		}
 		if !*follow {
 			_, err := report.Events(t.ctx, t.store, query, show)
+			if err == nil && t.rows == 0 && !t.json && !query.Since.IsZero() {
+				t.Notef("This looked at %v; --all-time looks further back.", window())
+			}
 			return err
 		}
 		ctx, release := signal.NotifyContext(t.ctx, os.Interrupt, syscall.SIGTERM)

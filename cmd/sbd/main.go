@@ -31,7 +31,7 @@ Exit status: 0 when done, 1 on a failure or refusal, 2 for wrong usage.`,
 		commands []*cobra.Command
 	}{
 		{"Run:", []*cobra.Command{initCommand(at), serveCommand(at), dispatchCommand(at), actCommand(at)}},
-		{"Audit:", []*cobra.Command{eventsCommand(at), statsCommand(at), auditVerifyCommand(at)}},
+		{"Audit:", []*cobra.Command{tuiCommand(at), eventsCommand(at), statsCommand(at), renderCommand(at), auditVerifyCommand(at)}},
 		{"Classifier:", []*cobra.Command{trainingCommand(at), classifierReportCommand(at), classifierAssistCommand(at)}},
 		{"Agents:", []*cobra.Command{cardAddCommand(at), cardListCommand(at), cardRemoveCommand(at), cardApplyCommand(at), cardExportCommand(at)}},
 		{"Policy:", []*cobra.Command{

@@ -110,3 +110,11 @@ func (s *Stats) Busiest() []string {
 func Ranked[K ~string, V any](m map[K]V, size func(V) int64) []K {
 	return slices.SortedFunc(maps.Keys(m), func(a, b K) int { return cmp.Or(cmp.Compare(size(m[b]), size(m[a])), cmp.Compare(a, b)) })
 }
+
+// Of returns a target's figures, which are zero if it had no requests.
+func (s *Stats) Of(target string) Figures {
+	if f, ok := s.Targets[target]; ok {
+		return f
+	}
+	return figures(store.NewTraffic())
+}

@@ -29,11 +29,7 @@ type Advice struct {
 // allowed. The forwarder is only asked what it can enforce. Nothing is written.
 func Assist(ctx context.Context, log *store.Store, forwarder dispatch.Forwarder, q Question) (*Advice, error) {
 	var model Model
-	_, err := log.Search(ctx, store.Query{Examples: true, Limit: Memory}, func(e *dispatch.Event) error {
-		model.Learn(e.Intent, e.Target)
-		return nil
-	})
-	if err != nil {
+	if _, err := model.study(ctx, log, Memory); err != nil {
 		return nil, err
 	}
 	fleet, err := log.Fleet(ctx)

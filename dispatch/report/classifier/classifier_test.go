@@ -70,4 +70,6 @@ func TestShadowKeepsLearning(t *testing.T) {
 	assert.Zero(t, shadow.Predict("review", fleet))
 	logtest.Append(t, log, forward("review", "removed"), forward("review", "removed"), forward("review", "reviewer"))
 	assert.Eventually(t, func() bool { return shadow.Predict("review", fleet).Target == "reviewer" }, time.Minute, 10*time.Millisecond)
+	logtest.Append(t, log, forward("proofread", "reviewer"))
+	assert.Eventually(t, func() bool { return shadow.Predict("proofread", fleet).Target == "reviewer" }, time.Minute, 10*time.Millisecond)
 }

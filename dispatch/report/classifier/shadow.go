@@ -11,8 +11,10 @@ import (
 
 const (
 	learnEvery = time.Second
-	// patience is how long the first guesses wait for the log to be read.
-	patience = 250 * time.Millisecond
+	// The first guesses wait, for at most patience, on a model of only firstLook
+	// examples, so that a process that makes one dispatch stays quick.
+	firstLook = 1000
+	patience  = 100 * time.Millisecond
 )
 
 // Shadow is a [dispatch.Classifier] that keeps learning from a store's log, and
@@ -40,24 +42,50 @@ func NewShadow(log *store.Store) *Shadow {
 }
 
 func (s *Shadow) follow(ctx context.Context, log *store.Store, ready func()) {
-	for query := (store.Query{Examples: true, Limit: Memory}); ; {
-		// A store that fails is reported by the switchboard, and is tried again here.
-		head, err := log.Search(ctx, query, func(e *dispatch.Event) error {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.model.Learn(e.Intent, e.Target)
-			query.After = e.ID
-			return nil
-		})
-		if ready(); err == nil {
-			query.After = head
-		}
+	// A store that fails is reported by the switchboard, and is tried again here.
+	var sketch Model
+	_, _ = sketch.study(ctx, log, firstLook)
+	s.use(&sketch)
+	ready()
+	for whole, after := false, int64(0); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(learnEvery):
 		}
+		if !whole {
+			var model Model
+			if head, err := model.study(ctx, log, Memory); err == nil {
+				s.use(&model)
+				whole, after = true, head
+			}
+			continue
+		}
+		head, err := log.Search(ctx, store.Query{After: after, Examples: true, Limit: Memory}, func(e *dispatch.Event) error {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.model.Learn(e.Intent, e.Target)
+			after = e.ID
+			return nil
+		})
+		if err == nil {
+			after = head
+		}
 	}
+}
+
+func (s *Shadow) use(model *Model) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.model = *model
+}
+
+// study learns a log's newest examples, and returns the ID of its last row.
+func (m *Model) study(ctx context.Context, log *store.Store, examples int64) (head int64, err error) {
+	return log.Search(ctx, store.Query{Examples: true, Limit: examples}, func(e *dispatch.Event) error {
+		m.Learn(e.Intent, e.Target)
+		return nil
+	})
 }
 
 // Predict names the likeliest target that still has a card. For words that it has
