@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/ed25519"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/sovereignty-go/protocol/internal/sqldb"
@@ -33,20 +30,6 @@ type Backup struct {
 	Bytes int64     `json:"bytes"`
 	Time  time.Time `json:"ts"`         // of its last audit row
 	Head  int64     `json:"last_event"` // that row's id
-}
-
-// openFile opens a SQLite file apart from any store, with these URI parameters.
-func openFile(path, parameters string) (*sql.DB, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: parameters}
-	db, err := sql.Open("sqlite", address.String())
-	if err == nil {
-		db.SetMaxOpenConns(1)
-	}
-	return db, err
 }
 
 // The ways to open a file.
@@ -90,7 +73,7 @@ func (s *Store) Backup(ctx context.Context, folder string, progress Progress) (b
 
 // snapshot flushes as it goes: one large flush would stall the server's commits.
 func (s *Store) snapshot(ctx context.Context, to *os.File, progress Progress) error {
-	source, err := openFile(s.db.Path(), asLive)
+	source, err := sqldb.OpenFile(s.db.Path(), asLive)
 	if err != nil {
 		return err
 	}
@@ -221,7 +204,7 @@ func stage(ctx context.Context, path, folder, prefix string, progress Progress) 
 }
 
 func checkPages(ctx context.Context, path string) error {
-	db, err := openFile(path, asBackup)
+	db, err := sqldb.OpenFile(path, asBackup)
 	if err != nil {
 		return err
 	}

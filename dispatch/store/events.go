@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,7 +42,9 @@ func genesis(logID string) []byte {
 	return sum[:]
 }
 
-func (tx transaction) Append(e *dispatch.Event) error {
+func (tx transaction) Append(e *dispatch.Event) error { return tx.appendAt(e, tx.Now()) }
+
+func (tx transaction) appendAt(e *dispatch.Event, now time.Time) error {
 	var last row
 	found, err := tx.Row("SELECT id, at, hash FROM dispatch_event ORDER BY id DESC LIMIT 1", nil, &last.id, &last.at, &last.hash)
 	if err != nil {
@@ -54,7 +57,7 @@ func (tx transaction) Append(e *dispatch.Event) error {
 		return err
 	}
 	r := row{ // time never runs backwards in the log, so a time can be found by id
-		id: last.id + 1, at: max(last.at, tx.Now().UnixMilli()), depth: int64(e.Depth), latency: e.LatencyUS,
+		id: last.id + 1, at: max(last.at, now.UnixMilli()), depth: int64(e.Depth), latency: e.LatencyUS,
 		kind: string(e.Kind), decision: e.DecisionID, trace: e.TraceID, caller: e.Caller, target: e.Target,
 		outcome: string(e.Outcome), reason: string(e.Reason), detail: string(detail),
 	}

@@ -105,7 +105,7 @@ func retire(ctx context.Context, path, staged string) (aside string, err error) 
 	if err := with(ctx, path, Options{}, func(*Store) error { return nil }); err != nil { // both now have one format
 		return "", err
 	}
-	db, err := openFile(path, "mode=rw&_pragma=synchronous(FULL)")
+	db, err := sqldb.OpenFile(path, "mode=rw&_pragma=synchronous(FULL)")
 	if err != nil {
 		return "", err
 	}

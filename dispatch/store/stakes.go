@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sovereignty-go/protocol/internal/sqldb"
 )
 
 // A Stake is something that a backup does not know of, or has otherwise.
@@ -45,7 +47,7 @@ func readState(ctx context.Context, path, how string) (s state, err error) {
 	if err != nil {
 		return s, err
 	}
-	db, err := openFile(path, how)
+	db, err := sqldb.OpenFile(path, how)
 	if err != nil {
 		return s, err
 	}

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sovereignty-go/protocol/dispatch"
+)
+
+// Import fills a new store from another system's: all of it, or nothing. history
+// calls add with each event, oldest first. Events keep their times, which is why
+// the log must be empty.
+func (s *Store) Import(ctx context.Context, source string, cards []*dispatch.Card, rules []dispatch.Rule, history func(add func(*dispatch.Event) error) error) error {
+	if _, err := dispatch.NewFleet(cards, rules); err != nil {
+		return err
+	}
+	err := s.change(ctx, func(c changer) error {
+		if used, err := c.Row("SELECT 1 FROM dispatch_event LIMIT 1", nil, new(int)); used || err != nil {
+			return cmp.Or(err, errors.New("this database has been used: import into one straight after 'sbd init'"))
+		}
+		rows := 0
+		err := history(func(e *dispatch.Event) error {
+			rows++
+			return cmp.Or(ctx.Err(), c.appendAt(e, time.UnixMilli(min(e.Time.UnixMilli(), c.Now().UnixMilli()))))
+		})
+		if err == nil {
+			err = c.note("", fmt.Sprintf("import from %s: the %d rows before this one were made from its log", source, rows))
+		}
+		for i := 0; i < len(cards) && err == nil; i++ {
+			err = c.putCard(cards[i])
+		}
+		for i := 0; i < len(rules) && err == nil; i++ {
+			err = c.putRule(rules[i])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.signHead(ctx)
+}
