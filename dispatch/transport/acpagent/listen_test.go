@@ -2,6 +2,7 @@ package acpagent
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,7 +22,7 @@ func FuzzAgentOutput(f *testing.F) {
 		heard := listen(w, bytes.NewReader(data), &passed)
 		require.True(t, heard.err != nil || heard.output.Len() <= 64)
 		require.LessOrEqual(t, passed.Len(), len(data)+1)
-		_, refusal := (&gate{work: w}).handle(t.Context(), "session/request_permission", data)
+		_, refusal := (&gate{work: w, hide: strings.TrimSpace}).handle(t.Context(), "session/request_permission", data)
 		require.Nil(t, refusal, "every request is answered")
 	})
 }
