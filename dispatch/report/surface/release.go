@@ -34,7 +34,7 @@ func (g releaseGate) Tables() []Table {
 // releaseFiles are what a source tree must have to be released.
 var releaseFiles = [][2]string{
 	{"license", "LICENSE"}, {"readme", "README.md"}, {"changelog", "CHANGELOG.md"},
-	{"threat-model", "THREAT_MODEL.md"}, {"module", "go.mod"}, {"lockfile", "go.sum"},
+	{"spec", "SPEC.md"}, {"threat-model", "THREAT_MODEL.md"}, {"module", "go.mod"}, {"lockfile", "go.sum"},
 }
 
 func (from Source) release(_ context.Context, spec *Spec) error {
