@@ -33,7 +33,7 @@ func checkShown(t *testing.T, payload, shown string) string {
 	}
 	_, written, _ := strings.Cut(unwrapped(whole), "\n  Payload: ")
 	assert.JSONEq(t, payload, escapes.ReplaceAllStringFunc(written, func(escape string) string {
-		if n, err := strconv.Atoi(strings.Trim(escape, `\{ spaces}`)); err == nil {
+		if n, err := strconv.Atoi(strings.Trim(escape, `\{ space}`)); err == nil {
 			return strings.Repeat(" ", n)
 		}
 		return escape
