@@ -37,6 +37,9 @@ func auditVerifyCommand(at *site) *cobra.Command {
 		case asJSON:
 			return j.JSON(audit)
 		}
+		if audit.Pruned > 0 {
+			j.Notef("The first %d rows were pruned, and a signed anchor stands for them.", audit.Pruned)
+		}
 		j.Notef("OK: %d rows verify, %d of them not yet under a checkpoint.", audit.Events, audit.Unsigned)
 		_, err = fmt.Fprintln(j.Stdout, audit.Checkpoint)
 		return err

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +36,7 @@ func importCommand(at *site) *cobra.Command {
 		if *dryRun {
 			return at.closed(work)(cmd, args)
 		}
+		at.timeout = time.Hour
 		return at.run(writing, work)(cmd, args)
 	}
 	return cmd

@@ -16,7 +16,7 @@ func retentionCommand(at *site, mode access, cmd *cobra.Command, work func(j job
 	const day, century = 24 * time.Hour, 36500
 	days := cmd.Flags().Float64("events-days", float64(store.DefaultKeepEvents/day), "keep audit rows for this many `DAYS`")
 	hours := cmd.Flags().Float64("idempotency-hours", 0, "end idempotency keys after this many `HOURS` (default when they expire, after 24)")
-	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
+	asJSON := resultFlag(cmd)
 	cmd.RunE = at.run(mode, func(j job) error {
 		keep := store.Retention{Events: time.Duration(*days * float64(day)), Results: time.Duration(*hours * float64(time.Hour))}
 		valid := *days <= century && keep.Events > 0 && *hours <= century*24 && (keep.Results > 0 || !cmd.Flags().Changed("idempotency-hours"))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,8 +25,9 @@ import (
 // A site is where an installation keeps its database and its keys.
 type site struct {
 	db       string
-	audience string // for init
-	secret   string // the handoff secret; the other keys are beside it
+	audience string        // for init
+	timeout  time.Duration // for import, which is one long transaction
+	secret   string        // the handoff secret; the other keys are beside it
 }
 
 func (s *site) resolve(cmd *cobra.Command) error {
@@ -73,7 +75,7 @@ func (s *site) run(mode access, work func(job) error) func(*cobra.Command, []str
 		if err := s.resolve(cmd); err != nil {
 			return err
 		}
-		options := store.Options{Create: mode == creating, Audience: s.audience}
+		options := store.Options{Create: mode == creating, Audience: s.audience, Timeout: s.timeout}
 		if mode != reading {
 			operator, _ := identity.Local() // the log then names nobody
 			options.Keys, options.Operator = s.file(""), operator.ID

@@ -12,12 +12,13 @@ import (
 
 // Import fills a new store from another system's: all of it, or nothing. history
 // calls add with each event, oldest first. Events keep their times, which is why
-// the log must be empty.
+// the log must be empty. It is one transaction: for a long history, open the
+// store with a long [Options.Timeout].
 func (s *Store) Import(ctx context.Context, source string, cards []*dispatch.Card, rules []dispatch.Rule, history func(add func(*dispatch.Event) error) error) error {
 	if _, err := dispatch.NewFleet(cards, rules); err != nil {
 		return err
 	}
-	err := s.change(ctx, func(c changer) error {
+	return s.change(ctx, func(c changer) error {
 		if used, err := c.Row("SELECT 1 FROM dispatch_event LIMIT 1", nil, new(int)); used || err != nil {
 			return cmp.Or(err, errors.New("this database has been used: import into one straight after 'sbd init'"))
 		}
@@ -35,10 +36,13 @@ func (s *Store) Import(ctx context.Context, source string, cards []*dispatch.Car
 		for i := 0; i < len(rules) && err == nil; i++ {
 			err = c.putRule(rules[i])
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		var head row
+		if _, err := c.Row("SELECT id, hash FROM dispatch_event ORDER BY id DESC LIMIT 1", nil, &head.id, &head.hash); err != nil {
+			return err
+		}
+		return s.sign(c.Tx, head.id, head.hash)
 	})
-	if err != nil {
-		return err
-	}
-	return s.signHead(ctx)
 }

@@ -64,17 +64,8 @@ func (s *Store) RetentionReport(ctx context.Context, keep Retention) (r Retentio
 		r.EventCutoff = tx.Now().Add(-cmp.Or(keep.Events, DefaultKeepEvents)).UTC()
 		if found, _ := tx.Row("SELECT id, at, (SELECT max(id) FROM dispatch_event) FROM dispatch_event ORDER BY id LIMIT 1", nil, &first, &oldest, &last); found {
 			r.Totals.Events, r.Pruned, r.OldestEvent = last-first+1, first-1, fromMillis(oldest)
-			low, high := first, last+1
-			for low < high { // time never runs backwards in the log
-				middle, at := low+(high-low)/2, int64(0)
-				_, _ = tx.Row("SELECT at FROM dispatch_event WHERE id >= $1 ORDER BY id LIMIT 1", sqldb.Args{middle}, &at)
-				if at < r.EventCutoff.UnixMilli() {
-					low = middle + 1
-				} else {
-					high = middle
-				}
-			}
-			r.Eligible.Events = low - first
+			kept, _ := rowsSince(tx, r.EventCutoff)
+			r.Eligible.Events = kept.first - first
 		}
 		const count = "SELECT count(*) FROM dispatch_claim"
 		_, _ = tx.Row(count, nil, &r.Totals.Idempotency)

@@ -28,9 +28,10 @@ type Stake struct {
 // A state is the little that must be read of a database to compare it with another.
 type state struct {
 	Backup
-	logID, auditKey  string
-	receipts, claims int64
-	facts            map[fact]string
+	logID, auditKey string
+	receipts        int64
+	claims          int64 // counted only in a live database
+	facts           map[fact]string
 }
 
 type fact struct{ kind, name string }
@@ -55,7 +56,7 @@ func readState(ctx context.Context, path, how string) (s state, err error) {
 	var at int64
 	err = db.QueryRowContext(ctx, `SELECT (SELECT value FROM dispatch_setting WHERE name = $1), coalesce((SELECT value FROM dispatch_setting WHERE name = $2), ''),
 		coalesce((SELECT max(id) FROM dispatch_event), 0), coalesce((SELECT at FROM dispatch_event ORDER BY id DESC LIMIT 1), 0),
-		coalesce((SELECT max(seq) FROM mandate_receipts), 0), (SELECT count(*) FROM dispatch_claim)`, settingLog, settingAuditKey).
+		coalesce((SELECT max(seq) FROM mandate_receipts), 0), iif($3, (SELECT count(*) FROM dispatch_claim), 0)`, settingLog, settingAuditKey, how == asLive).
 		Scan(&s.logID, &s.auditKey, &s.Head, &at, &s.receipts, &s.claims)
 	if err != nil {
 		return s, fmt.Errorf("%s is damaged, or is not a switchboard's database: %w", path, err)
