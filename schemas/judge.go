@@ -214,7 +214,7 @@ func (n *node) matches(text []byte, isName bool) bool {
 	if !isName || len(text) > 32 {
 		return n.Pattern.Match(text)
 	}
-	slot := &seenNames[maphash.Bytes(nameSeed, text)%uint64(len(seenNames))]
+	slot := &seenNames[(maphash.Bytes(nameSeed, text)+maphash.Comparable(nameSeed, n))%uint64(len(seenNames))]
 	seen := slot.Load()
 	if seen == nil || seen.node != n || seen.name != string(text) {
 		seen = &seenName{n, string(text), n.Pattern.Match(text)}
