@@ -48,15 +48,13 @@ func (tx transaction) PutClaim(c *dispatch.Claim) error {
 	if c.Output != "" {
 		sealed = tx.store.secrets.cache.Seal(nil, nil, []byte(c.Output), c.Key[:])
 	}
-	_, err := tx.Exec(`INSERT INTO dispatch_claim VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (id) DO UPDATE SET
+	return tx.Queue(`INSERT INTO dispatch_claim VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (id) DO UPDATE SET
 		payload = $2, decision_id = $3, trace_id = $4, caller = $5, target = $6, lease_until = $7, reason = $8, expires_at = $9, output = $10, call_id = $11`,
 		c.Key[:], c.Payload[:], c.DecisionID, c.TraceID, c.Caller, c.Target, toMillis(c.Lease), string(c.Reason), toMillis(c.Expires), sealed, callID)
-	return err
 }
 
 func (tx transaction) DeleteClaim(key dispatch.Digest) error {
-	_, err := tx.Exec("DELETE FROM dispatch_claim WHERE id = $1", key[:])
-	return err
+	return tx.Queue("DELETE FROM dispatch_claim WHERE id = $1", key[:])
 }
 
 func (tx transaction) Handoffs(traceID string) (count int, err error) {
@@ -65,8 +63,7 @@ func (tx transaction) Handoffs(traceID string) (count int, err error) {
 }
 
 func (tx transaction) PutHandoffs(traceID string, count int, expires time.Time) error {
-	_, err := tx.Exec("INSERT INTO dispatch_trace VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET handoffs = $2, expires_at = $3", traceID, count, toMillis(expires))
-	return err
+	return tx.Queue("INSERT INTO dispatch_trace VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET handoffs = $2, expires_at = $3", traceID, count, toMillis(expires))
 }
 
 // Sweep erases the claims, trace counts and parked calls that have expired, a few at a time so

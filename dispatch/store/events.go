@@ -42,14 +42,20 @@ func genesis(logID string) []byte {
 	return sum[:]
 }
 
+// newestRow is the key under which a transaction remembers the end of the log.
+type newestRow struct{}
+
 func (tx transaction) Append(e *dispatch.Event) error { return tx.appendAt(e, tx.Now()) }
 
 func (tx transaction) appendAt(e *dispatch.Event, now time.Time) error {
-	var last row
-	found, err := tx.Row("SELECT id, at, hash FROM dispatch_event ORDER BY id DESC LIMIT 1", nil, &last.id, &last.at, &last.hash)
-	if err != nil {
-		return err
-	} else if !found {
+	last, found := tx.Recall(newestRow{}).(row)
+	if !found {
+		var err error
+		if found, err = tx.Row("SELECT id, at, hash FROM dispatch_event ORDER BY id DESC LIMIT 1", nil, &last.id, &last.at, &last.hash); err != nil {
+			return err
+		}
+	}
+	if !found {
 		last.hash = genesis(tx.store.logID)
 	}
 	detail, err := json.Marshal(&e.EventDetail, jsontext.AllowInvalidUTF8(true))
@@ -64,7 +70,8 @@ func (tx transaction) appendAt(e *dispatch.Event, now time.Time) error {
 	r.hash = r.chain(last.hash)
 	e.ID, e.Time = r.id, fromMillis(r.at)
 	tx.store.unsigned.Store(true)
-	_, err = tx.Exec("INSERT INTO dispatch_event VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
+	tx.Remember(newestRow{}, r)
+	err = tx.Queue("INSERT INTO dispatch_event VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
 		r.id, r.at, r.kind, r.decision, r.trace, r.depth, r.caller, r.target, r.outcome, r.reason, r.latency, r.detail, r.hash, tx.store.secrets.seal(r.hash))
 	if err == nil && r.id%blockRows == 0 {
 		err = summarize(tx.Tx, r.id)

@@ -54,15 +54,13 @@ func (tx transaction) PutParked(p *dispatch.Parked) error {
 		content := strings.Join(append([]string{p.Call}, p.Approvals...), "\n")
 		sealed = tx.store.secrets.cache.Seal(nil, nil, []byte(content), append(p.Key[:], p.CallID.String()...))
 	}
-	_, err := tx.Exec(`INSERT INTO dispatch_parked VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET
+	return tx.Queue(`INSERT INTO dispatch_parked VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET
 		call_id = $2, caller = $3, target = $4, rejected = $5, expires_at = $6, content = $7`,
 		p.Key[:], p.CallID.String(), p.Caller, p.Target, p.Rejected, toMillis(p.Expires), sealed)
-	return err
 }
 
 func (tx transaction) DeleteParked(key dispatch.Digest) error {
-	_, err := tx.Exec("DELETE FROM dispatch_parked WHERE id = $1", key[:])
-	return err
+	return tx.Queue("DELETE FROM dispatch_parked WHERE id = $1", key[:])
 }
 
 func (tx transaction) waiting() ([]*dispatch.Parked, error) {

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // maxStatements bounds the prepared statements that one session keeps.
@@ -16,6 +18,8 @@ type session struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt // nil if statements are not kept
 	open       bool                 // a transaction has begun and not ended
+	queue      pgx.Batch            // statements not yet sent
+	failed     error                // of one of those
 }
 
 // begin starts a transaction by the deadline. Its statements run under ctx.
@@ -44,7 +48,10 @@ func (s *session) begin(ctx context.Context, deadline time.Time, write bool) (*T
 }
 
 func (s *session) commit(ctx context.Context) error {
-	_, err := s.conn.ExecContext(ctx, "COMMIT")
+	err := s.send(ctx, "", nil, nil)
+	if err == nil {
+		_, err = s.conn.ExecContext(ctx, "COMMIT")
+	}
 	s.open = err != nil
 	return unavailable(err)
 }
@@ -54,7 +61,7 @@ func (s *session) rollback() {
 	if !s.open {
 		return
 	}
-	s.open = false
+	s.open, s.queue, s.failed = false, pgx.Batch{}, nil
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	if _, err := s.conn.ExecContext(ctx, "ROLLBACK"); err != nil {
@@ -98,6 +105,9 @@ func (s *session) prepared(ctx context.Context, query string) (statement *sql.St
 }
 
 func (s *session) exec(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	if err := s.send(ctx, "", nil, nil); err != nil {
+		return nil, err
+	}
 	switch statement, err := s.prepared(ctx, query); {
 	case err != nil:
 		return nil, err

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // Tx is a transaction, for use only inside the function that it was given to.
@@ -100,13 +102,28 @@ func (tx *Tx) Each(query string, args Args, into []any, fn func() error) error {
 	if err := tx.ready(); err != nil {
 		return err
 	}
+	if s := tx.session; s.queue.Len() > 0 || s.failed != nil {
+		var err error
+		failure := s.send(tx.ctx, query, args, func(rows pgx.Rows) { err = tx.scan(rows, into, fn) })
+		return cmp.Or(tx.fail(failure), err)
+	}
 	rows, err := tx.session.query(tx.ctx, query, args...)
 	if err != nil {
 		return tx.fail(err)
 	}
+	defer rows.Close()
+	return tx.scan(rows, into, fn)
+}
+
+type cursor interface {
+	Next() bool
+	Scan(into ...any) error
+	Err() error
+}
+
+func (tx *Tx) scan(rows cursor, into []any, fn func() error) error {
 	tx.reading = true
 	defer func() { tx.reading = false }()
-	defer rows.Close()
 	for rows.Next() {
 		if err := rows.Scan(into...); err != nil {
 			return tx.fail(err)

@@ -159,13 +159,12 @@ func (db *DB) runGroup(s *session, j *job) ([]*job, error) {
 }
 
 func runSaved(tx *Tx, j *job) error {
-	if _, err := tx.Exec("SAVEPOINT job"); err != nil {
+	if err := tx.Queue("SAVEPOINT job"); err != nil {
 		return err
 	}
 	if j.call(*tx); j.err != nil {
 		clear(tx.memo)
 		_, _ = tx.Exec("ROLLBACK TO job") // a failure here fails the next statement too
 	}
-	_, err := tx.Exec("RELEASE job")
-	return err
+	return tx.Queue("RELEASE job")
 }

@@ -34,8 +34,7 @@ func Component() sqldb.Component {
 type tables struct{ tx *sqldb.Tx }
 
 func (t tables) exec(query string, args ...any) error {
-	_, err := t.tx.Exec(query, args...)
-	return err
+	return t.tx.Queue(query, args...)
 }
 
 func (t tables) Now() time.Time { return t.tx.Now() }
