@@ -44,7 +44,7 @@ Exit status: 0 when done, 1 on a failure or refusal, 2 for wrong usage.`,
 		}},
 		{"Upkeep:", []*cobra.Command{
 			agentsCommand(at), heartbeatCommand(at), retentionReportCommand(at), pruneCommand(at),
-			backupCommand(at), restoreCheckCommand(at), restoreCommand(at), durabilityReportCommand(at),
+			backupCommand(at), restoreCheckCommand(at), restoreCommand(at), durabilityReportCommand(at), copyCommand(at),
 			importCommand(at), preflightCommand(at), releaseEvidenceCommand(at),
 		}},
 		{"API keys:", []*cobra.Command{keyAddCommand(at), keyListCommand(at), keyRemoveCommand(at)}},

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"crypto/ed25519"
+	"fmt"
+
+	"github.com/sovereignty-go/protocol/internal/sqldb"
+	"github.com/sovereignty-go/protocol/mandate"
+)
+
+// CopiedTable is a table's name and how many rows it has.
+type CopiedTable = sqldb.Table
+
+// CopyTo verifies a SQLite store's audit log and receipts, and copies all of it to
+// an empty PostgreSQL database, which then takes the same keys. Every row is read
+// back before the copy commits.
+//
+// Two live copies would each honor the same budgets and idempotency keys. So this
+// store refuses all work afterwards, in every process, unless the copy is a rehearsal.
+func (s *Store) CopyTo(ctx context.Context, location string, rehearsal bool) ([]CopiedTable, error) {
+	err := s.signHead(ctx)
+	if err == nil {
+		_, err = s.Verify(ctx, s.secrets.public())
+	}
+	if _, gate := s.Gate(); err == nil {
+		_, err = mandate.Audit(ctx, s.Ledger(), []ed25519.PublicKey{gate})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("nothing was copied: %w", err)
+	}
+	if rehearsal {
+		return s.db.CopyTo(ctx, location)
+	}
+	return s.db.CopyTo(ctx, location, "dispatch_event", "mandate_receipts") // all work adds a row to one of these
+}
