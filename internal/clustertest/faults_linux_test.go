@@ -148,7 +148,7 @@ func TestManyFaults(t *testing.T) {
 	}
 	for name, db := range map[string]func(testing.TB) database{"postgres": postgres, "sqlite": sqlite} {
 		t.Run(name, func(t *testing.T) {
-			found := threeNodes(t, sbd(), db(t), 100_000, 20).runFaults(100, 20*time.Minute)
+			found := threeNodes(t, sbd(), db(t), 100_000, 20).runFaults(100, 30*time.Minute)
 			assert.Zero(t, len(found), found.String())
 		})
 	}

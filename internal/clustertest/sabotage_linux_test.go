@@ -28,8 +28,8 @@ func TestTheCheckerFails(t *testing.T) {
 	}
 	for _, c := range []struct{ name, file, old, replacement, finding string }{
 		{"without the claim", "dispatch/claim.go", "tx.PutClaim(r.claim)", "error(nil)", forwardedTwice},
-		// The one lock also orders the log and the receipts, whose primary keys stop most
-		// races. So only the budget leaves it: its total is read before the lock is taken.
+		// A budget has no lock of its own, and the one write lock also orders the log.
+		// So only the budget leaves it: its total is one that was read before the lock was taken.
 		{"without the budget lock", "mandate/ledger/tables.go", "func (t tables) Spent(", `
 			var totals, readAt = map[mandate.Account]mandate.Amount{}, map[mandate.Account]time.Time{}
 
