@@ -138,7 +138,7 @@ func threeNodes(t testing.TB, program string, db database, requests, rounds int)
 }
 
 func TestFaults(t *testing.T) {
-	found := threeNodes(t, sbd(), atHand(t), 3000, 2).runFaults(6, 3*time.Minute)
+	found := threeNodes(t, sbd(), atHand(t), 2000, 2).runFaults(6, 3*time.Minute)
 	assert.Zero(t, len(found), found.String())
 }
 

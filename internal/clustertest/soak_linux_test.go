@@ -14,16 +14,21 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // gauges are what must stay flat, and by how much each may wander.
-var gauges = map[string]float64{"process_resident_memory_bytes": 8 << 20, "go_goroutines": 15, "process_open_fds": 10}
+var gauges = map[string]float64{
+	"process_resident_memory_bytes": 8 << 20, "go_goroutines": 15, "process_open_fds": 10,
+	"go_memstats_next_gc_bytes": 4 << 20, // twice the live heap
+}
 
 func (l *load) gauge(n *node, name string) float64 {
 	r := must(http.NewRequest(http.MethodGet, n.url()+"/metrics", nil))
 	r.Header.Set("X-API-Key", l.apiKeys[sender])
 	response, err := client.Do(r)
-	defer must(response, err).Body.Close() //nolint:bodyclose // it is closed here
+	require.NoError(l.t, err)
+	defer response.Body.Close()
 	return must(strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + ` (.+)$`).FindSubmatch(must(io.ReadAll(response.Body)))[1]), 64))
 }
 

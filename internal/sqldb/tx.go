@@ -107,7 +107,7 @@ func (tx *Tx) Each(query string, args Args, into []any, fn func() error) error {
 		failure := s.send(tx.ctx, query, args, func(rows pgx.Rows) { err = tx.scan(rows, into, fn) })
 		return cmp.Or(tx.fail(failure), err)
 	}
-	rows, err := tx.session.query(tx.ctx, query, args...)
+	rows, err := tx.session.query(tx.ctx, query, args...) //nolint:rowserrcheck // scan does
 	if err != nil {
 		return tx.fail(err)
 	}
