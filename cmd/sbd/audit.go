@@ -58,7 +58,7 @@ later run, which can then also tell if the end of the log was cut off.`,
 			}
 			mode := reading
 			if _, err := os.Stat(at.file(store.StoreKeyFile)); err == nil && keyFile == "" {
-				mode = writing // the keys can vouch for rows that a crash left unsigned
+				mode = readingWithKeys // the keys can vouch for rows that a crash left unsigned
 			}
 			return at.run(mode, verify)(cmd, args)
 		},

@@ -57,6 +57,7 @@ type access int
 
 const (
 	reading access = iota
+	readingWithKeys
 	writing
 	creating
 )
@@ -75,7 +76,7 @@ func (s *site) run(mode access, work func(job) error) func(*cobra.Command, []str
 		if err := s.resolve(cmd); err != nil {
 			return err
 		}
-		options := store.Options{Create: mode == creating, Audience: s.audience, Timeout: s.timeout}
+		options := store.Options{Create: mode == creating, ReadOnly: mode < writing, Audience: s.audience, Timeout: s.timeout}
 		if mode != reading {
 			operator, _ := identity.Local() // the log then names nobody
 			options.Keys, options.Operator = s.file(""), operator.ID

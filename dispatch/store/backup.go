@@ -45,7 +45,7 @@ func (s *Store) Backup(ctx context.Context, folder string, progress Progress) (b
 	switch {
 	case s.db.Path() == "":
 		return b, errPostgres
-	case s.secrets == nil:
+	case s.secrets == nil || s.readOnly:
 		return b, errReadOnly
 	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
@@ -103,7 +103,7 @@ func (s *Store) snapshot(ctx context.Context, to *os.File, progress Progress) er
 
 // signCopy signs the rows that had no checkpoint yet when the copy was made.
 func (s *Store) signCopy(ctx context.Context, path string) error {
-	copied, err := Open(ctx, path, Options{})
+	copied, err := open(ctx, path, Options{})
 	if err != nil {
 		return err
 	}
@@ -219,7 +219,7 @@ func checkPages(ctx context.Context, path string) error {
 // verifyCopy opens a staged copy as a server would, and verifies its log with the
 // keys in a folder, or else with a public key.
 func verifyCopy(ctx context.Context, path, folder string, key ed25519.PublicKey, progress Progress) (Audit, error) {
-	s, err := Open(ctx, path, Options{Keys: folder})
+	s, err := open(ctx, path, Options{Keys: folder})
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w; a backup holds no keys, so put them back first", err)
 	}

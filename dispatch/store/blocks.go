@@ -126,6 +126,10 @@ func unsummarized(tx *sqldb.Tx, all span, column string, settle func([]byte) boo
 		first int64
 		value []byte
 	)
+	usable, err := tx.Row("SELECT 1 FROM sovereignty_format WHERE component = $1 AND version = $2", sqldb.Args{summaries.Name, len(summaries.Migrations)}, new(int))
+	if !usable {
+		return []span{all}, err
+	}
 	err = tx.Each("SELECT first_id, "+column+" FROM dispatch_summary WHERE first_id BETWEEN $1 AND $2 ORDER BY first_id",
 		sqldb.Args{all.first, all.last - blockRows + 1}, []any{&first, &value}, func() error {
 			if settle(value) {

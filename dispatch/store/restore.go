@@ -31,8 +31,9 @@ type Restoration struct {
 	Replaced string  `json:"replaced,omitempty"` // where the old database is now
 }
 
-// Restore verifies a backup, and puts it in a SQLite database's place. It
-// refuses while any process has the database open, and keeps the old file.
+// Restore verifies a backup, and puts it in a SQLite database's place. It keeps
+// the old file, and refuses while any process has that open. It cannot see a
+// process whose database was moved or removed, so stop them all first.
 //
 // What must never be undone is carried over from the old database, if there is
 // one: revocations, budgets and their receipts, rejections and idempotency keys.
@@ -61,11 +62,15 @@ func Restore(ctx context.Context, o RestoreOptions) (r Restoration, err error) {
 		}
 		r.AtStake = blindStakes(backup)
 	case err != nil:
-		return r, fmt.Errorf("%w; to restore without it, move it and its -wal and -shm files away", err)
+		return r, fmt.Errorf("%w; to restore without it, stop every sbd first, and then move it and its -wal and -shm files away", err)
 	case live.logID != backup.logID:
-		return r, fmt.Errorf("%s is not a backup of %s; to restore it there anyway, move that database away", o.Backup, o.Database)
+		return r, fmt.Errorf("%s is not a backup of %s; to restore it there anyway, stop every sbd first, and then move that database away", o.Backup, o.Database)
 	default:
-		r.AtStake = stakes(backup, live)
+		shared, err := lastShared(ctx, backup.Backup, live.Backup)
+		if err != nil {
+			return r, err
+		}
+		r.AtStake = stakes(backup, live, shared)
 	}
 	staged, err := stage(ctx, o.Backup, filepath.Dir(o.Database), filepath.Base(o.Database), o.Progress)
 	if err != nil {
@@ -82,6 +87,13 @@ func Restore(ctx context.Context, o RestoreOptions) (r Restoration, err error) {
 	if err := with(ctx, staged, Options{Keys: o.Keys, Operator: o.Operator}, func(s *Store) error { return s.noteAndSign(ctx, message) }); err != nil {
 		return r, err
 	}
+	model := o.Database
+	if gone {
+		model = filepath.Dir(o.Database)
+	}
+	if err := copyOwner(staged, model); err != nil {
+		return r, err
+	}
 	if !gone {
 		if r.Replaced, err = retire(ctx, o.Database, staged); err != nil {
 			return r, err
@@ -93,7 +105,7 @@ func Restore(ctx context.Context, o RestoreOptions) (r Restoration, err error) {
 }
 
 func with(ctx context.Context, path string, options Options, fn func(*Store) error) error {
-	s, err := Open(ctx, path, options)
+	s, err := open(ctx, path, options)
 	if err != nil {
 		return err
 	}

@@ -32,13 +32,16 @@ type state struct {
 	receipts        int64
 	claims          int64 // counted only in a live database
 	facts           map[fact]string
+	revoked         map[string]bool // the values that revoked keys and mandates had as facts
 }
 
 type fact struct{ kind, name string }
 
 const factsQuery = `
 	SELECT 'key', name, group_concat(hex(hash)) FROM dispatch_key WHERE revoked_at = 0 GROUP BY name
-	UNION ALL SELECT 'mandate', id, '' FROM dispatch_mandate WHERE id NOT IN (SELECT lower(hex(link)) FROM mandate_revocations)
+	UNION ALL SELECT 'mandate', id, id FROM dispatch_mandate WHERE id NOT IN (SELECT lower(hex(link)) FROM mandate_revocations)
+	UNION ALL SELECT 'revoked', '', hex(hash) FROM dispatch_key WHERE revoked_at <> 0
+	UNION ALL SELECT 'revoked', '', lower(hex(link)) FROM mandate_revocations
 	UNION ALL SELECT 'card', name, document FROM dispatch_card
 	UNION ALL SELECT 'setting', name, value FROM dispatch_setting WHERE name IN ('` + settingPolicy + `', '` + settingVerifiers + `') AND value <> ''
 	UNION ALL SELECT 'rule', iif(deny, 'deny ', 'allow ') || caller || iif(tag = '', '', ' with ' || tag) || ' to ' || target, trusted_only || taints FROM dispatch_rule`
@@ -61,7 +64,8 @@ func readState(ctx context.Context, path, how string) (s state, err error) {
 	if err != nil {
 		return s, fmt.Errorf("%s is damaged, or is not a switchboard's database: %w", path, err)
 	}
-	s.Path, s.Bytes, s.Time, s.facts = path, info.Size(), fromMillis(at), make(map[fact]string)
+	s.Path, s.Bytes, s.Time = path, info.Size(), fromMillis(at)
+	s.facts, s.revoked = make(map[fact]string), make(map[string]bool)
 	rows, err := db.QueryContext(ctx, factsQuery)
 	if err != nil {
 		return s, err
@@ -73,7 +77,11 @@ func readState(ctx context.Context, path, how string) (s state, err error) {
 		if err := rows.Scan(&f.kind, &f.name, &value); err != nil {
 			return s, err
 		}
-		s.facts[f] = value
+		if f.kind == "revoked" {
+			s.revoked[value] = true
+		} else {
+			s.facts[f] = value
+		}
 	}
 	return s, rows.Err()
 }
@@ -90,8 +98,9 @@ func (f fact) String() string { return f.kind + " " + f.name }
 
 func (f fact) revocable() bool { return f.kind == "key" || f.kind == "mandate" }
 
-// stakes lists what has happened to a live database since a backup.
-func stakes(backup, live state) (list []Stake) {
+// stakes lists what has happened to a live database since a backup. Their logs
+// agree up to the row shared.
+func stakes(backup, live state, shared int64) (list []Stake) {
 	for _, f := range sortedFacts(backup, live) {
 		then, was := backup.facts[f]
 		now, is := live.facts[f]
@@ -100,7 +109,11 @@ func stakes(backup, live state) (list []Stake) {
 			list = append(list, Stake{f.String(), "added since", false})
 		case is && then == now:
 		case f.revocable():
-			if list = append(list, Stake{f.String(), "revoked since", true}); is {
+			stake := Stake{f.String(), "revoked since", true}
+			if !live.revoked[then] { // the database never had it, so cannot know what became of it
+				stake = Stake{f.String(), "works again, even if it was revoked", false}
+			}
+			if list = append(list, stake); is {
 				list = append(list, Stake{f.String(), "added again since", false})
 			}
 		case is:
@@ -112,10 +125,13 @@ func stakes(backup, live state) (list []Stake) {
 	if n := live.receipts - backup.receipts; n > 0 {
 		list = append(list, Stake{"budgets", fmt.Sprintf("%d receipts since", n), true})
 	}
-	if n := live.Head - backup.Head; n > 0 {
-		if live.claims > 0 {
-			list = append(list, Stake{"idempotency keys", fmt.Sprintf("%d on record; any may have been used since", live.claims), true})
-		}
+	n := live.Head - shared
+	if n > 0 && live.claims > 0 {
+		list = append(list, Stake{"idempotency keys", fmt.Sprintf("%d on record; any may have been used since", live.claims), true})
+	}
+	if shared < backup.Head {
+		list = append(list, Stake{"audit log", fmt.Sprintf("%d rows since row %d, where it diverged: the backup has %d others", n, shared, backup.Head-shared), false})
+	} else if n > 0 {
 		list = append(list, Stake{"audit log", fmt.Sprintf("%d rows since", n), false})
 	}
 	return list
@@ -144,6 +160,11 @@ type Durability struct {
 	Ignored []string `json:"ignored"`
 	// AtStake is what the newest backup lacks.
 	AtStake []Stake `json:"at_stake"`
+	// RowsSince counts the audit rows that it lacks.
+	RowsSince int64 `json:"rows_since"`
+	// Diverged is true if it has rows that the database has not, as it does once an
+	// older backup has been restored.
+	Diverged bool `json:"diverged"`
 }
 
 // Durability compares a SQLite database with the backups in a folder. It reads
@@ -179,10 +200,13 @@ func (s *Store) Durability(ctx context.Context, folder string) (d Durability, er
 	for _, backup := range states {
 		d.Backups = append(d.Backups, backup.Backup)
 	}
-	if len(states) > 0 {
-		d.AtStake = stakes(states[0], live)
+	if len(states) == 0 {
+		return d, nil
 	}
-	return d, nil
+	newest := states[0]
+	shared, err := lastShared(ctx, newest.Backup, live.Backup)
+	d.AtStake, d.RowsSince, d.Diverged = stakes(newest, live, shared), live.Head-shared, shared < newest.Head
+	return d, err
 }
 
 func sameFile(a, b string) bool {

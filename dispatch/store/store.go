@@ -28,13 +28,16 @@ var (
 	// ErrMissing is the error for a database that has not been set up.
 	ErrMissing = sqldb.ErrMissing
 
-	errReadOnly = errors.New("the store was opened without its keys, so it can only be read")
+	errReadOnly = errors.New("the store was opened read-only or without its keys, so it can only be read")
 )
 
 // Options says how to open a store.
 type Options struct {
 	// Keys is the folder of the store's keys. Without it the store is read-only.
 	Keys string
+	// ReadOnly makes it so even with its keys. A read-only store needs no write
+	// access, and changes nothing in the database, not even its format.
+	ReadOnly bool
 	// Create sets up the database and the keys, if they are not there yet.
 	Create bool
 	// Audience names the gate of a new database; empty means dispatch.DefaultAudience.
@@ -50,11 +53,12 @@ type Options struct {
 }
 
 // Store is a [dispatch.Store] and a [dispatch.KeyFinder]. It is safe for
-// concurrent use. While it is open with its keys, it signs a checkpoint each
+// concurrent use. Unless it is read-only, it signs a checkpoint each
 // second in which it wrote, and erases expired results each minute.
 type Store struct {
 	db       *sqldb.DB
-	secrets  *secrets // nil if read-only
+	secrets  *secrets // nil without the keys
+	readOnly bool
 	logID    string
 	audience string
 	operator string
@@ -72,15 +76,25 @@ type Store struct {
 // Open opens a SQLite file, or PostgreSQL for a postgres:// URL. It refuses keys
 // other than those that the database was set up with.
 func Open(ctx context.Context, location string, options Options) (*Store, error) {
-	if options.Create && options.Keys == "" {
-		return nil, errors.New("a new store needs a folder for its keys")
+	options.ReadOnly = options.ReadOnly || options.Keys == ""
+	if options.Create && options.ReadOnly {
+		return nil, errors.New("a new store needs a folder for its keys, and cannot be read-only")
 	}
-	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: options.Create, Timeout: options.Timeout}, component, ledger.Component(), summaries)
+	return open(ctx, location, options)
+}
+
+// open is Open, but migrates a database even without its keys.
+func open(ctx context.Context, location string, options Options) (*Store, error) {
+	components := []sqldb.Component{component, ledger.Component()}
+	if !options.ReadOnly { // a reader does without summaries if there are none
+		components = append(components, summaries)
+	}
+	db, err := sqldb.Open(ctx, location, sqldb.Options{Create: options.Create, ReadOnly: options.ReadOnly, Timeout: options.Timeout}, components...)
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{
-		db: db, operator: options.Operator, timeout: cmp.Or(options.Timeout, sqldb.DefaultTimeout), reloading: make(chan struct{}, 1),
+		db: db, readOnly: options.ReadOnly, operator: options.Operator, timeout: cmp.Or(options.Timeout, sqldb.DefaultTimeout), reloading: make(chan struct{}, 1),
 		logger: slog.New(redact.New(redact.Options{}).NewHandler(cmp.Or(options.Logger, slog.Default()).Handler())),
 	}
 	if options.Create {
@@ -102,7 +116,7 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 		return nil, err
 	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	if s.secrets != nil {
+	if s.secrets != nil && !s.readOnly {
 		s.upkeep.Go(func() { s.keepUp(ctx) })
 	}
 	return s, nil
@@ -177,7 +191,7 @@ func (s *Store) report(ctx context.Context, err error) {
 	}
 }
 
-// Digest implements [dispatch.Store]. A read-only store has none to give.
+// Digest implements [dispatch.Store]. A store without its keys has none to give.
 func (s *Store) Digest(parts ...string) dispatch.Digest {
 	if s.secrets == nil {
 		return dispatch.Digest{}
@@ -191,7 +205,7 @@ func (s *Store) Update(ctx context.Context, fn func(dispatch.Tx) error) error {
 }
 
 func (s *Store) write(ctx context.Context, fn func(*sqldb.Tx) error) error {
-	if s.secrets == nil {
+	if s.secrets == nil || s.readOnly {
 		return errReadOnly
 	}
 	return s.db.Write(ctx, fn)

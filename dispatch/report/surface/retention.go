@@ -51,8 +51,11 @@ func (from Source) retention(ctx context.Context, spec *Spec) error {
 		panel.Items = []item{
 			{"Backups", len(d.Backups), Success},
 			{"Newest holds rows up to", moment(d.Backups[0].Time), Neutral},
-			{"Rows since", d.Database.Head - d.Backups[0].Head, Neutral},
+			{"Rows since", d.RowsSince, Neutral},
 		}
+	}
+	if d.Diverged {
+		panel.Items = append(panel.Items, item{"Log", "diverged from the newest backup", Danger})
 	}
 	spec.add("durability", "DurabilityPanel", panel)
 	return nil
