@@ -122,7 +122,7 @@ func policyLintCommand(at *site) *cobra.Command {
 func policyDiffCommand(at *site) *cobra.Command {
 	cmd := &cobra.Command{Use: "policy-diff --policy FILE", Short: "Show who would gain or lose what under a policy", Example: "  sbd policy-diff --policy candidate.json"}
 	path, asJSON := needFlag(cmd, "policy", "the candidate policy `FILE`"), resultFlag(cmd)
-	days := cmd.Flags().Uint16("window-days", 7, "decide again the requests of this many `DAYS`")
+	days := cmd.Flags().Uint16("window-days", 7, "decide again the requests of this many `DAYS`; 0 is all time")
 	limit := cmd.Flags().Uint32("limit", 50_000, "but only among the log's newest `ROWS`; 0 is all")
 	allTime := cmd.Flags().Bool("all-time", false, "decide again every recorded request")
 	cmd.RunE = at.run(reading, func(j job) error {
@@ -132,7 +132,11 @@ func policyDiffCommand(at *site) *cobra.Command {
 			return err
 		}
 		filter, scope := dispatch.EventFilter{}, "the whole log"
-		if !*allTime {
+		if *allTime || *days == 0 {
+			if cmd.Flags().Changed("limit") {
+				filter.Newest = int64(*limit)
+			}
+		} else {
 			filter, scope = dispatch.EventFilter{Newest: int64(*limit), Since: time.Now().AddDate(0, 0, -int(*days))}, fmt.Sprintf("the last %d days", *days)
 		}
 		if filter.Newest > 0 {

@@ -41,3 +41,17 @@ func (r *Report) compare(from source, cards []*dispatch.Card, check func(*dispat
 		}
 	}
 }
+
+// noteCardless names the rules that no request can meet, such as those for
+// Positif's built-in targets.
+func (r *Report) noteCardless(rules []dispatch.Rule, cards []*dispatch.Card) {
+	known := map[string]bool{dispatch.Any: true}
+	for _, card := range cards {
+		known[card.Name] = true
+	}
+	for _, rule := range rules {
+		if !known[rule.Target] {
+			r.note("rule "+rule.String(), "has no effect, since no card is named %s", rule.Target)
+		}
+	}
+}

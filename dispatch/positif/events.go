@@ -3,8 +3,10 @@ package positif
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -33,7 +35,7 @@ var denials = map[string]dispatch.Reason{
 }
 
 func (s source) events(report *Report, progress store.Progress, add func(*dispatch.Event) error) error {
-	c, others := converter{redact.New(redact.Options{})}, 0
+	c, others := converter{redact.New(redact.Options{}), make(map[string]bool)}, 0
 	err := s.each("SELECT * FROM event_log ORDER BY ts, id", func(r record) error {
 		events, err := c.convert(r)
 		if len(events) == 0 {
@@ -52,13 +54,32 @@ func (s source) events(report *Report, progress store.Progress, add func(*dispat
 	return err
 }
 
-type converter struct{ redactor *redact.Redactor }
+type converter struct {
+	redactor *redact.Redactor
+	nodes    map[string]bool // the names that were found clean
+}
 
 func (c converter) text(text string) string {
 	if text != "" {
 		text = c.redactor.Text(text)
 	}
 	return strings.ToValidUTF8(text[:min(len(text), maxText)], "")
+}
+
+var hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9._-]{1,253}$`) })
+
+// node keeps a host's name, by which rules know a caller. Anything else, or a name
+// with a secret in it, is redacted as any other text is.
+func (c converter) node(name string) string {
+	if c.nodes[name] {
+		return strings.ToLower(name)
+	}
+	labels, whole := strings.ReplaceAll(name, ".", " "), c.text(name)
+	if !hostName().MatchString(name) || c.text(labels) != labels || whole != name && whole != "[REDACTED:address]" {
+		return dispatch.Excerpt(name)
+	}
+	c.nodes[name] = true
+	return strings.ToLower(name)
 }
 
 // convert returns the rows that this switchboard would have written.
@@ -71,12 +92,17 @@ func (c converter) convert(r record) ([]dispatch.Event, error) {
 	id := "positif-" + r["id"]
 	first := dispatch.Event{Time: at, DecisionID: id, TraceID: cmp.Or(c.text(r["trace_id"]), id), Depth: number("depth"), Target: c.text(r["target"])}
 	if node := r["caller_node"]; node != "" {
-		first.Caller = "node:" + strings.ToLower(strings.TrimSuffix(node, "."))
+		first.Caller = "node:" + c.node(strings.TrimSuffix(node, "."))
 	}
 	last := first
 	first.Intent, first.Provenance = c.text(r["intent"]), handoff.Trusted.Narrow(handoff.Provenance(cmp.Or(r["provenance"], "tainted")))
 	if _ = json.Unmarshal([]byte(r["caller_tags"]), &first.Groups); len(first.Groups) == 0 && r["caller_user"] != "" {
 		first.Groups = []string{"user:" + r["caller_user"]}
+	}
+	for i, group := range first.Groups {
+		if _, err := dispatch.ParseCaller(dispatch.Any, group); err != nil {
+			first.Groups[i] = dispatch.Excerpt(group)
+		}
 	}
 	last.Outcome, last.Reason, last.LatencyUS, last.OutputBytes = dispatch.Completed, dispatch.Allowed, int64(number("latency_ms"))*1000, number("result_chars")
 	if last.Message = c.text(r["error"]); r["status"] != "ok" {

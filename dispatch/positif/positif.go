@@ -10,6 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,6 +20,7 @@ import (
 	"github.com/sovereignty-go/protocol/dispatch"
 	"github.com/sovereignty-go/protocol/dispatch/store"
 	"github.com/sovereignty-go/protocol/internal/sqldb"
+	"github.com/sovereignty-go/protocol/schemas"
 )
 
 // Report says what was imported.
@@ -48,10 +52,7 @@ type Options struct {
 // With a nil store it only reports. A card that cannot be read is left out and
 // reported. A rule that cannot be read stops the import, since it may be a deny.
 func Import(ctx context.Context, path string, into *store.Store, options Options) (r Report, err error) {
-	if _, err := os.Stat(path); err != nil {
-		return r, err
-	}
-	db, err := sqldb.OpenFile(path, "mode=ro&_pragma=busy_timeout(5000)")
+	db, err := openSource(path)
 	if err != nil {
 		return r, err
 	}
@@ -72,6 +73,7 @@ func Import(ctx context.Context, path string, into *store.Store, options Options
 	}
 	r.Cards, r.Rules = len(cards), len(rules)
 	r.compare(from, cards, options.Check)
+	r.noteCardless(rules, cards)
 	history := func(add func(*dispatch.Event) error) error { return from.events(&r, options.Progress, add) }
 	if into == nil {
 		err = history(func(*dispatch.Event) error { return nil })
@@ -79,6 +81,26 @@ func Import(ctx context.Context, path string, into *store.Store, options Options
 		err = into.Import(ctx, "Positif", cards, rules, history)
 	}
 	return r, err
+}
+
+// openSource leaves no side file that was not there.
+func openSource(path string) (*sql.DB, error) {
+	info, err := os.Stat(path)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path) // the side files are beside the real one
+	}
+	if err != nil {
+		return nil, err
+	}
+	_, noLog := os.Stat(path + "-wal")
+	_, noJournal := os.Stat(path + "-journal")
+	how := "mode=rw&_pragma=query_only(1)" // only a connection that could write removes its side files
+	if noLog == nil || noJournal == nil {
+		how = "mode=ro"
+	} else if info.Mode()&0o222 == 0 {
+		how = "mode=ro&immutable=1"
+	}
+	return sqldb.OpenFile(path, how+"&_pragma=busy_timeout(5000)")
 }
 
 type source struct {
@@ -126,9 +148,13 @@ func (s source) rules() ([]dispatch.Rule, error) {
 		Trusted bool   `json:"trusted_provenance"`
 		Note    string `json:"note"`
 	}
-	var file []rule
+	var (
+		file []rule
+		ids  []string
+	)
 	err := s.each("SELECT * FROM policy ORDER BY id", func(r record) error {
 		file = append(file, rule{r["caller_node"], r["caller_tag"], r["target"], r["allow"] == "1", r["allowed_provenance"], r["trusted_provenance"] == "1", r["note"]})
+		ids = append(ids, r["id"])
 		return nil
 	})
 	if err != nil {
@@ -138,7 +164,14 @@ func (s source) rules() ([]dispatch.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dispatch.ParseRules(data)
+	rules, err := dispatch.ParseRules(data)
+	if violations, ok := errors.AsType[schemas.Violations](err); ok {
+		index, _, _ := strings.Cut(strings.TrimPrefix(violations[0].Pointer, "/"), "/")
+		if i, notARow := strconv.Atoi(index); notARow == nil {
+			err = fmt.Errorf("the row with id %s, for caller %q and target %q: %w", ids[i], strings.TrimSpace(file[i].Node+" "+file[i].Tag), file[i].Target, violations[0])
+		}
+	}
+	return rules, err
 }
 
 func (s source) cards(report *Report) (cards []*dispatch.Card, err error) {

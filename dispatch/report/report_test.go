@@ -94,3 +94,14 @@ func TestFollowGivesEachNewMatchOnce(t *testing.T) {
 	}))
 	assert.Equal(t, []int64{3, 5, 7}, ids)
 }
+
+func TestAChangeShowsItsRulesCaller(t *testing.T) {
+	log, rule := logtest.Open(t, t.TempDir()), dispatch.Rule{Caller: "node:pc.example.ts.net", Target: "echo"}
+	require.NoError(t, log.PutRule(t.Context(), rule))
+	require.NoError(t, log.RemoveRule(t.Context(), rule))
+	logtest.Append(t, log, dispatch.Event{Kind: dispatch.EventDenial, EventDetail: dispatch.EventDetail{Message: "set rule: " + rule.String()}})
+	var messages []string
+	_, err := report.Events(t.Context(), log, store.Query{}, func(e *dispatch.Event) error { messages = append(messages, e.Message); return nil })
+	require.NoError(t, err)
+	assert.Equal(t, []string{"set rule: " + rule.String(), "remove rule: " + rule.String(), "set rule: allow node:[REDACTED:address] to echo"}, messages)
+}

@@ -12,6 +12,7 @@ import (
 
 const (
 	settingProbe = "probe:" // and a card's name
+	filesProbe   = "files"
 	sightingRows = 20_000
 )
 
@@ -45,7 +46,8 @@ func putJSON(tx *sqldb.Tx, name string, value any) error {
 
 // Sightings returns, for each card, the later of its last probe and its last
 // dispatch among the log's newest 20,000 rows. What was seen before the card last
-// changed does not count.
+// changed does not count. A look at an agent's files does not start it, so a good
+// one does not outweigh a dispatch that failed.
 func (s *Store) Sightings(ctx context.Context) (map[string]Sighting, error) {
 	var (
 		seen                = make(map[string]Sighting)
@@ -54,7 +56,9 @@ func (s *Store) Sightings(ctx context.Context) (map[string]Sighting, error) {
 		changed             = make(map[string]int64)
 	)
 	see := func(sighting Sighting) {
-		if since, ok := changed[name]; ok && toMillis(sighting.Time) >= since && !sighting.Time.Before(seen[name].Time) {
+		probed := seen[name] // probes are seen first
+		outweighs := !sighting.Time.Before(probed.Time) || sighting.Error != "" && probed.Method == filesProbe && probed.Error == ""
+		if since, ok := changed[name]; ok && toMillis(sighting.Time) >= since && outweighs {
 			seen[name] = sighting
 		}
 	}

@@ -95,3 +95,20 @@ func TestRestoreUndoesNoPromise(t *testing.T) {
 	_, err = store.CheckBackup(t.Context(), backup.Path, nil, nil)
 	assert.ErrorContains(t, err, "damaged")
 }
+
+func TestAFilesProbeClearsNoDispatchError(t *testing.T) {
+	each(t, func(t *testing.T, s *site) {
+		board, db := s.board(dispatch.Options{})
+		afterProbe := func(method string) store.Sighting {
+			require.NoError(t, db.PutProbes(t.Context(), map[string]store.Sighting{"echo": {Time: time.Now().Add(time.Hour), Method: method}}))
+			return must(db.Sightings(t.Context()))["echo"]
+		}
+		s.work = func(context.Context, *dispatch.Work) error { return dispatch.ErrFailed }
+		board.Dispatch(t.Context(), ci, keyed("fails"))
+		assert.NotEmpty(t, afterProbe("files").Error)
+		assert.Empty(t, afterProbe("health_url").Error)
+		s.work = nil
+		board.Dispatch(t.Context(), ci, keyed("works"))
+		assert.Equal(t, "files", afterProbe("files").Method)
+	})
+}
