@@ -39,11 +39,11 @@ type node struct {
 	rule   rule // from the nearest $comment
 	opaque bool // it uses a keyword that judge does not know
 
-	ref, not, cond, then, names, others, items *node
-	anyOf                                      []*node
-	properties                                 map[string]property
-	closed                                     bool
-	minimum, maximum                           float64
+	ref, not, cond, then, otherwise, names, others, items *node
+	anyOf                                                 []*node
+	properties                                            map[string]property
+	closed                                                bool
+	minimum, maximum                                      float64
 }
 
 type property struct {
@@ -91,6 +91,7 @@ func (s *schema) index(from *jsonschema.Schema, inherited rule) *node {
 	n.not = s.index(from.Not, n.rule)
 	n.cond = s.index(from.If, n.rule)
 	n.then = s.index(from.Then, n.rule)
+	n.otherwise = s.index(from.Else, n.rule)
 	n.names = s.index(from.PropertyNames, n.rule)
 	n.items = s.index(from.Items2020, n.rule)
 	for _, choice := range from.AnyOf {
@@ -123,7 +124,7 @@ func (s *schema) index(from *jsonschema.Schema, inherited rule) *node {
 // judged lists the fields of jsonschema.Schema that judge handles or that assert nothing.
 var judged = []string{
 	"Location", "Draft", "Title", "Description", "Comment", "Default", "Examples",
-	"Always", "Ref", "Types", "Constant", "Enum", "Not", "AnyOf", "If", "Then",
+	"Always", "Ref", "Types", "Constant", "Enum", "Not", "AnyOf", "If", "Then", "Else",
 	"Required", "Properties", "PropertyNames", "AdditionalProperties", "MinProperties", "MaxProperties",
 	"Items2020", "MinItems", "MaxItems", "UniqueItems", "MinContains", "ContainsEval",
 	"MinLength", "MaxLength", "Pattern", "Format", "Minimum", "Maximum",

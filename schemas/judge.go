@@ -89,8 +89,12 @@ func (n *node) judgeSubject(s subject) verdict {
 		result = min(result, -n.not.judgeSubject(s))
 	}
 	if n.cond != nil {
-		if escape := -n.cond.judgeSubject(s); escape != yes {
-			result = min(result, max(escape, n.then.judgeSubject(s)))
+		holds := n.cond.judgeSubject(s)
+		if holds != no {
+			result = min(result, max(-holds, n.then.judgeSubject(s)))
+		}
+		if holds != yes {
+			result = min(result, max(holds, n.otherwise.judgeSubject(s)))
 		}
 	}
 	if n.anyOf != nil {

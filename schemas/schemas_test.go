@@ -99,7 +99,7 @@ func TestViolationsAreBounded(t *testing.T) {
 
 func TestFastPathDefersOnKeywordsThatItDoesNotKnow(t *testing.T) {
 	for schema, doc := range map[string]string{
-		`{"multipleOf":2}`: "3", `{"oneOf":[{},{}]}`: "3", `{"if":false,"else":false}`: "3", `{"required":["a"]}`: "{}",
+		`{"multipleOf":2}`: "3", `{"oneOf":[{},{}]}`: "3", `{"if":{"multipleOf":2},"else":false}`: "3", `{"required":["a"]}`: "{}",
 		`{"contains":{},"maxContains":0}`: "[1]", `{"patternProperties":{"a":false}}`: `{"a":1}`, `{"minimum":0}`: "-1e-400",
 	} {
 		fast, library := schemas.VerdictsUnder(schema, read(t, []byte(doc)))

@@ -57,7 +57,7 @@ func TestTypeScriptTypes(t *testing.T) {
 		schema, _ := schemas.Read(source, schemas.Limits{})
 		title := strings.NewReplacer(" ", "", "-", "").Replace(strings.Title(schema.Get("title").Str())) //nolint:staticcheck // titles are ASCII
 		fmt.Fprintf(&program, "import type { %s as T%d } from './%s.schema';\n", title, i, name)
-		fmt.Fprintf(&program, "// @ts-expect-error the type is not any\nexport const bad%[1]d: T%[1]d = {};\n", i)
+		fmt.Fprintf(&program, "// @ts-expect-error the type is not any\nexport const bad%[1]d: T%[1]d = 7;\n", i)
 		for j, v := range vectors.Contracts(t) {
 			if v.Schema == name && v.OK && v.Level == "structural" {
 				fmt.Fprintf(&program, "export const good%d: T%d = %s;\n", j, i, v.Input())
