@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sovereignty-go/protocol/internal/fakesecret"
 	"github.com/sovereignty-go/protocol/internal/vectors"
 	"github.com/sovereignty-go/protocol/schemas"
 	sov "github.com/sovereignty-go/protocol/sovereignty"
@@ -71,4 +72,15 @@ func TestNumbersThatASignatureCannotCover(t *testing.T) {
 		_, err := sign(t, packet)
 		assert.Equal(t, ok, pointers(err) == nil, number)
 	}
+}
+
+func TestASignatureThatSpellsAKeyIsNoCredential(t *testing.T) {
+	packet := must(sign(t, examplePacket(t)))
+	evidence := string(packet.Exposure.Evidence)
+	end := len(evidence) - len(`"}`)
+	chance := fakesecret.Expand("-«ghp_:36»-A")
+	packet.Exposure.Evidence = json.RawMessage(evidence[:end-len(chance)] + chance + evidence[end:])
+	assert.NoError(t, packet.Validate())
+	packet.Exposure.Evidence = json.RawMessage(evidence[:end] + chance + evidence[end:])
+	assert.Error(t, packet.Validate(), "a longer one is no signature")
 }

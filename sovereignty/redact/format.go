@@ -140,23 +140,32 @@ func lookJWT(s *scanner, at int) int {
 	if header-at < minHeader || end-header < minRest || dots < 2 && !hasPrefix(line[header:], ".eyJ") {
 		return header
 	}
-	if dots != 2 || !isAttestation(line[at:header]) {
+	if dots != 2 || !isAttestation(line[at:end]) {
 		s.add(at, end, jwt)
+		return end
+	}
+	for family := range s.resume { // one signature in ten thousand spells some provider's prefix
+		s.resume[family] = max(s.resume[family], end)
 	}
 	return end
 }
 
-// isAttestation reports whether a JWS header is that of a packet's signed
+// isAttestation reports whether a JWS of three parts is a packet's signed
 // evidence, which is meant to be shown and opens nothing. A header is signed,
 // so no real token can be given this one.
-func isAttestation(header []byte) bool {
-	const least, most = 130, 160 // alg, a thumbprint for kid, and typ
-	if len(header) < least || len(header) > most {
+func isAttestation(token []byte) bool {
+	const signature = 86
+	parts := bytes.Split(token, []byte("."))
+	if len(parts[2]) != signature {
 		return false
 	}
-	decoded, _ := b64.RawURLEncoding.AppendDecode(nil, header)
-	doc, _ := strictjson.Parse(decoded, strictjson.Limits{})
-	return doc.Len() == 3 && doc.Get("typ").Is("sovereignty-attestation+jwt")
+	object := func(part []byte) strictjson.Value {
+		decoded, _ := b64.RawURLEncoding.AppendDecode(nil, part)
+		doc, _ := strictjson.Parse(decoded, strictjson.Limits{})
+		return doc
+	}
+	header, payload := object(parts[0]), object(parts[1])
+	return header.Len() == 3 && header.Get("typ").Is("sovereignty-attestation+jwt") && payload.Len() == 2 && payload.Get("packet_digest").Exists()
 }
 
 func lookPos1(s *scanner, at int) int {
