@@ -13,34 +13,35 @@ import (
 type maskedBody struct {
 	body  []byte
 	count int // of values changed
+	err   error
 }
 
 var knownFormats = redact.New(redact.Options{Scope: redact.KnownFormats})
 
 // mask takes credentials out of the body. Paths and addresses stay, since
 // coding agents need them.
-func (r *request) mask() (maskedBody, error) {
+func (r *request) mask() maskedBody {
 	cannot := &Refusal{RefusedCredential, "the request holds a credential that cannot be masked. Remove it"}
 	switch {
 	case r.doc.Exists():
 		body, findings, err := credentials.Mask(r.plain)
 		if err == nil && len(findings) == 0 {
-			return maskedBody{}, nil
+			return maskedBody{}
 		}
 		masked, err := strictjson.Parse(body, jsonLimits)
 		if err != nil {
-			return maskedBody{}, cannot
+			return maskedBody{err: cannot}
 		}
 		body, count := apply(r.plain, maskEdits(nil, r.doc, masked, false))
-		return maskedBody{body, count}, nil
+		return maskedBody{body: body, count: count}
 	case isText(r.plain):
 		if count := len(credentials.Find(r.plain)); count > 0 {
-			return maskedBody{[]byte(credentials.Text(string(r.plain))), count}, nil
+			return maskedBody{body: []byte(credentials.Text(string(r.plain))), count: count}
 		}
 	case len(knownFormats.Find(r.plain)) > 0:
-		return maskedBody{}, cannot
+		return maskedBody{err: cannot}
 	}
-	return maskedBody{}, nil
+	return maskedBody{}
 }
 
 // maskEdits turns a masked copy of a value into edits of the original, leaving

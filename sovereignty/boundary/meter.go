@@ -88,7 +88,7 @@ func (m *Meter) Observe(req *http.Request) error {
 	if req.Body != nil {
 		req.Body = io.NopCloser(bytes.NewReader(r.wire))
 	}
-	m.count(r, m.index.read(r, m.summary))
+	m.observe(r)
 	return nil
 }
 
@@ -100,8 +100,18 @@ func (m *Meter) ObserveBody(body []byte) error {
 	if int64(len(body)) > limit || r.setBody(body, compression(body), limit) != nil {
 		return fmt.Errorf("the body is larger than the limit of %d bytes, after decompression", limit)
 	}
-	m.count(&r, m.index.read(&r, m.summary))
+	m.observe(&r)
 	return nil
+}
+
+func (m *Meter) observe(r *request) {
+	digest := alongside(len(r.wire), func() sovereignty.Digest { return m.digestOf(r) })
+	found := m.index.read(r, m.summary)
+	m.count(r, found, digest())
+}
+
+func (m *Meter) digestOf(r *request) sovereignty.Digest {
+	return m.digest(r.routine, r.envelope, r.wire)
 }
 
 // Evidence returns the report and figures for everything observed so far.
@@ -115,9 +125,9 @@ func (m *Meter) Evidence() sovereignty.Evidence {
 
 // count adds a request to the total, and returns its own tally. Its coverage
 // includes what earlier requests sent of the same sources.
-func (m *Meter) count(req *request, f finding) tally {
+func (m *Meter) count(req *request, f finding, digest sovereignty.Digest) tally {
 	one := tally{
-		digests: []sovereignty.Digest{m.digest(req.routine, req.envelope, req.wire)},
+		digests: []sovereignty.Digest{digest},
 		bytes:   int64(len(req.wire)), unread: f.unread, longest: f.longest, values: f.values,
 		matched: len(f.sources) > 0, carried: f.carried,
 	}

@@ -89,6 +89,7 @@ func outcome(hits []hit) (quoted *source, unread bool) {
 
 // text reads a text and everything encoded in it.
 func (r *reading) text(text []byte, layer int) []hit {
+	decoded := alongside(len(text), func() []encoded { return slices.Collect(base64Parts(text)) })
 	hits := r.quotes(text)
 	inside := func(part encoded, read func([]byte, int) (*source, bool)) {
 		quoted, unread := (*source)(nil), true
@@ -101,7 +102,7 @@ func (r *reading) text(text []byte, layer int) []hit {
 			hits = append(hits, hit{part.start, part.end, quoted, true})
 		}
 	}
-	for part := range base64Parts(text) {
+	for _, part := range decoded() {
 		if layer < maxLayers || len(part.data) >= minOpaque {
 			inside(part, r.blob)
 		}
@@ -111,6 +112,16 @@ func (r *reading) text(text []byte, layer int) []hit {
 		inside(part, func(data []byte, layer int) (*source, bool) { return outcome(r.text(data, layer)) })
 	}
 	return hits
+}
+
+// alongside returns a function that gives work's result. For a large input the
+// work starts at once, on another processor.
+func alongside[T any](size int, work func() T) func() T {
+	result := sync.OnceValue(work)
+	if size > 32<<10 {
+		go result()
+	}
+	return result
 }
 
 var views = sync.Pool{New: func() any { return new(letters.View) }}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/sovereignty-go/protocol/sovereignty"
@@ -97,7 +96,7 @@ func (t *Transport) RoundTrip(original *http.Request) (*http.Response, error) {
 	}
 	var sent tally
 	if !refused {
-		sent = t.Meter.count(p.req, p.found)
+		sent = t.Meter.count(p.req, p.found, t.Meter.digestOf(p.req))
 	}
 	if t.Record != nil {
 		record := Record{p.event(start, refused), t.Meter.evidence(sent), p.sources, refusal}
@@ -139,10 +138,7 @@ func (t *Transport) decide(original *http.Request, p *passage) (err error) {
 	}
 
 	arrived := p.req
-	maskArrived := sync.OnceValues(arrived.mask)
-	if len(arrived.plain) > 32<<10 { // most requests need no withholding, so do not wait to find out
-		go maskArrived() //nolint:errcheck // the result is read below
-	}
+	maskArrived := alongside(len(arrived.plain), arrived.mask) // most requests need no withholding
 	p.found = index.read(p.req, t.Meter.summary)
 	for _, source := range p.found.sources {
 		p.sources = append(p.sources, source.name)
@@ -158,9 +154,9 @@ func (t *Transport) decide(original *http.Request, p *passage) (err error) {
 	if p.req == arrived {
 		mask = maskArrived
 	}
-	masked, err := mask()
-	if err != nil || masked.count == 0 {
-		return err
+	masked := mask()
+	if masked.err != nil || masked.count == 0 {
+		return masked.err
 	}
 	p.masked = masked.count
 	t.replace(p, masked.body)
