@@ -13,10 +13,14 @@ func OpenFile(path, parameters string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: parameters}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := openPool(absolute, parameters)
 	if err == nil {
 		db.SetMaxOpenConns(1)
 	}
 	return db, err
+}
+
+func openPool(absolute, parameters string) (*sql.DB, error) {
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: parameters}
+	return sql.Open("sqlite", address.String())
 }

@@ -44,8 +44,7 @@ func (db *DB) openSQLite(ctx context.Context, location string, create bool) (err
 
 func (db *DB) connect(query url.Values) (err error) {
 	query["_pragma"] = append([]string{fmt.Sprintf("busy_timeout(%d)", db.timeout.Milliseconds()), "temp_store(MEMORY)", "cache_size(-32768)"}, query["_pragma"]...)
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"), RawQuery: query.Encode()}
-	db.pool, err = sql.Open("sqlite", address.String())
+	db.pool, err = openPool(db.path, query.Encode())
 	return err
 }
 
