@@ -56,9 +56,8 @@ func approveCommand(at *site) *cobra.Command {
 			return j.store.Approve(j.ctx, call, key)
 		}),
 	}
-	cmd.Flags().StringVar(&keyFile, "key", "", cli.KeyUsage)
+	cli.RequiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
-	_ = cmd.MarkFlagRequired("key")
 	return cmd
 }
 

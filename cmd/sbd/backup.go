@@ -16,30 +16,13 @@ import (
 	"github.com/sovereignty-go/protocol/keys"
 )
 
-func needFlag(cmd *cobra.Command, name, usage string) *string {
-	value := cmd.Flags().String(name, "", usage)
-	_ = cmd.MarkFlagRequired(name) // it exists
-	return value
-}
-
 func resultFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("json", false, "print the result as JSON")
 }
 
-// closed runs work that must not have the store open.
-func (s *site) closed(work func(job) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := s.resolve(cmd); err != nil {
-			return err
-		}
-		out := cli.NewOutput()
-		return out.Finish(work(job{Output: out, ctx: cmd.Context(), site: s, args: args}))
-	}
-}
-
 func backupCommand(at *site) *cobra.Command {
 	cmd := &cobra.Command{Use: "backup --output FOLDER", Short: "Copy the database, beside a live server", Example: "  sbd backup --output backups"}
-	folder, asJSON := needFlag(cmd, "output", "write a new file in `FOLDER`, and print its path"), resultFlag(cmd)
+	folder, asJSON := cli.RequiredFlag(cmd, new(string), "output", "write a new file in `FOLDER`, and print its path"), resultFlag(cmd)
 	cmd.RunE = at.run(writing, func(j job) error {
 		backup, err := patiently(j.ctx, func(ctx context.Context, progress store.Progress) (store.Backup, error) {
 			return j.store.Backup(ctx, *folder, progress)
@@ -55,7 +38,7 @@ func backupCommand(at *site) *cobra.Command {
 
 func restoreCheckCommand(at *site) *cobra.Command {
 	cmd := &cobra.Command{Use: "restore-check --backup FILE", Short: "Check that a backup can be restored", Example: "  sbd restore-check --backup backups/sbd-20260630T000000Z.sqlite"}
-	path, asJSON := needFlag(cmd, "backup", "the backup `FILE`, which is only read"), resultFlag(cmd)
+	path, asJSON := cli.RequiredFlag(cmd, new(string), "backup", "the backup `FILE`, which is only read"), resultFlag(cmd)
 	keyFile := cmd.Flags().String("key", "", "the audit log's public key `FILE` (default audit.pub in the key folder, if it is there)")
 	cmd.Flags().String("root", "", "has no effect, and is accepted for Positif's scripts")
 	cmd.RunE = at.closed(func(j job) (err error) {
@@ -96,7 +79,7 @@ Without --yes it only shows what is at stake. Revocations, spent budgets and use
 idempotency keys are carried over from the present database, if there is one.`,
 		Example: "  sbd restore --backup backups/sbd-20260630T000000Z.sqlite --yes",
 	}
-	path, asJSON := needFlag(cmd, "backup", "the backup `FILE`"), resultFlag(cmd)
+	path, asJSON := cli.RequiredFlag(cmd, new(string), "backup", "the backup `FILE`"), resultFlag(cmd)
 	yes := cmd.Flags().Bool("yes", false, "accept what is at stake, and restore")
 	cmd.RunE = at.closed(func(j job) error {
 		operator, _ := identity.Local() // the log then names nobody
@@ -129,7 +112,7 @@ idempotency keys are carried over from the present database, if there is one.`,
 
 func durabilityReportCommand(at *site) *cobra.Command {
 	cmd := &cobra.Command{Use: "durability-report --backup-dir FOLDER", Short: "Show what would be lost with the database", Example: "  sbd durability-report --backup-dir backups"}
-	folder, asJSON := needFlag(cmd, "backup-dir", "the `FOLDER` of backups"), resultFlag(cmd)
+	folder, asJSON := cli.RequiredFlag(cmd, new(string), "backup-dir", "the `FOLDER` of backups"), resultFlag(cmd)
 	cmd.RunE = at.run(reading, func(j job) error {
 		d, err := j.store.Durability(j.ctx, *folder)
 		if err != nil {

@@ -21,9 +21,8 @@ the copy commits. The SQLite file then refuses all work, since two live copies
 would each spend the same budgets. It can still be read.`,
 		Example: "  sbd db-copy --to postgres://sbd@db.internal/sbd",
 	}
-	to := cmd.Flags().String("to", "", "the postgres:// `URL`; its password can be in $PGPASSWORD or ~/.pgpass")
+	to := cli.RequiredFlag(cmd, new(string), "to", "the postgres:// `URL`; its password can be in $PGPASSWORD or ~/.pgpass")
 	rehearsal := cmd.Flags().Bool("rehearsal", false, "leave the SQLite file in service; never serve from such a copy")
-	_ = cmd.MarkFlagRequired("to")
 	return listingWith(writing, at, cmd, "TABLE ROWS", func(t *table) error {
 		if sqldb.IsPostgres(at.db) || !sqldb.IsPostgres(*to) {
 			return cli.Usagef("--db must be a SQLite file, and --to a postgres:// URL")

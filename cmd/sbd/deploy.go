@@ -10,6 +10,7 @@ import (
 	"github.com/sovereignty-go/protocol/dispatch/evidence"
 	"github.com/sovereignty-go/protocol/dispatch/preflight"
 	"github.com/sovereignty-go/protocol/dispatch/store"
+	"github.com/sovereignty-go/protocol/internal/cli"
 	"github.com/sovereignty-go/protocol/internal/sqldb"
 )
 
@@ -45,7 +46,7 @@ func preflightCommand(at *site) *cobra.Command {
 func releaseEvidenceCommand(at *site) *cobra.Command {
 	var options evidence.Options
 	cmd := &cobra.Command{Use: "release-evidence --output FOLDER", Short: "Gather what a person reviews before a release", Example: "  sbd release-evidence --root . --output ../evidence --run-checks"}
-	output, asJSON := needFlag(cmd, "output", "write the pack in `FOLDER`"), resultFlag(cmd)
+	output, asJSON := cli.RequiredFlag(cmd, new(string), "output", "write the pack in `FOLDER`"), resultFlag(cmd)
 	cmd.Flags().StringVar(&options.Root, "root", ".", "the checkout's `FOLDER`")
 	cmd.Flags().BoolVar(&options.RunChecks, "run-checks", false, "run go mod verify, go vet and go test, and keep their output")
 	cmd.Flags().BoolVar(&options.Force, "force", false, "replace an earlier pack")

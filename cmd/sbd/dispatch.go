@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -61,7 +59,7 @@ func (j job) asLocalUser(send func(context.Context, *dispatch.Switchboard, dispa
 		return err
 	}
 	defer stop()
-	ctx, release := signal.NotifyContext(j.ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, release := cli.UntilStopped(j.ctx)
 	defer release()
 	return send(ctx, board, from)
 }

@@ -2,10 +2,7 @@ package main
 
 import (
 	"cmp"
-	"os"
-	"os/signal"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -66,7 +63,7 @@ func eventsCommand(at *site) *cobra.Command {
 			}
 			return err
 		}
-		ctx, release := signal.NotifyContext(t.ctx, os.Interrupt, syscall.SIGTERM)
+		ctx, release := cli.UntilStopped(t.ctx)
 		defer release()
 		return report.Follow(ctx, t.store, query, show, func() error { return cmp.Or(t.writer.Flush(), t.Flush()) })
 	})

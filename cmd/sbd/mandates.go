@@ -4,7 +4,6 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,7 +40,7 @@ func mandateAddCommand(at *site) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			m, err := cli.Load(j.args[0], func(data []byte) (*mandate.Mandate, error) { return mandate.Parse(strings.TrimSpace(string(data))) })
+			m, err := cli.LoadToken(j.args[0], mandate.Parse)
 			if err == nil {
 				err = j.store.AddMandate(j.ctx, m, root)
 			}
@@ -51,8 +50,7 @@ func mandateAddCommand(at *site) *cobra.Command {
 			return err
 		}),
 	}
-	cmd.Flags().StringVar(&rootFile, "root", "", "the `FILE` with the public key of whoever granted it")
-	_ = cmd.MarkFlagRequired("root")
+	cli.RequiredFlag(cmd, &rootFile, "root", "the `FILE` with the public key of whoever granted it")
 	return cmd
 }
 

@@ -13,11 +13,10 @@ import (
 // ruleCommand gives a command the flags that name a rule, and runs it with that rule.
 func ruleCommand(at *site, cmd *cobra.Command, rule *dispatch.Rule, work func(job) error) *cobra.Command {
 	flags := cmd.Flags()
-	flags.StringVar(&rule.Caller, "caller", "", "the `CALLER`: node:NAME, tag:NAME, user:LOGIN, key:NAME, local:USER, agent:CARD, or '*' for any")
+	cli.RequiredFlag(cmd, &rule.Caller, "caller", "the `CALLER`: node:NAME, tag:NAME, user:LOGIN, key:NAME, local:USER, agent:CARD, or '*' for any")
 	flags.StringVar(&rule.Tag, "tag", "", "a tag:`NAME` that the caller must have as well")
-	flags.StringVar(&rule.Target, "target", "", "a card's `NAME`, or '*' for any")
+	cli.RequiredFlag(cmd, &rule.Target, "target", "a card's `NAME`, or '*' for any")
 	flags.BoolVar(&rule.Deny, "deny", false, "deny, whatever else allows")
-	_, _ = cmd.MarkFlagRequired("caller"), cmd.MarkFlagRequired("target") // these flags exist
 	cmd.RunE = at.run(writing, func(j job) (err error) {
 		if *rule, err = rule.Normal(); err != nil {
 			return cli.Usagef("%w", err)

@@ -100,7 +100,7 @@ func (f *serveFlags) serveStdio(j job) error {
 		return err
 	}
 	defer stop()
-	ctx, release := signal.NotifyContext(j.ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, release := cli.UntilStopped(j.ctx)
 	defer release()
 	defer context.AfterFunc(ctx, board.Close)()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a client that has gone must not stop the outcome being recorded
@@ -143,7 +143,7 @@ func (f *serveFlags) serveHTTP(j job) error {
 		return err
 	}
 	// Work that outlasts the grace period is interrupted while its caller can still be told.
-	ctx, release := signal.NotifyContext(j.ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, release := cli.UntilStopped(j.ctx)
 	defer release()
 	defer context.AfterFunc(ctx, func() { release(); time.AfterFunc(f.grace, board.Close) })()
 	return cli.Serve(ctx, listener, server.Handler(board, identifier, metrics), f.grace+10*time.Second)

@@ -71,6 +71,17 @@ type job struct {
 	args  []string
 }
 
+// closed runs work that must not have the store open.
+func (s *site) closed(work func(job) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := s.resolve(cmd); err != nil {
+			return err
+		}
+		out := cli.NewOutput()
+		return out.Finish(work(job{Output: out, ctx: cmd.Context(), site: s, args: args}))
+	}
+}
+
 func (s *site) run(mode access, work func(job) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if err := s.resolve(cmd); err != nil {

@@ -121,7 +121,7 @@ func policyLintCommand(at *site) *cobra.Command {
 
 func policyDiffCommand(at *site) *cobra.Command {
 	cmd := &cobra.Command{Use: "policy-diff --policy FILE", Short: "Show who would gain or lose what under a policy", Example: "  sbd policy-diff --policy candidate.json"}
-	path, asJSON := needFlag(cmd, "policy", "the candidate policy `FILE`"), resultFlag(cmd)
+	path, asJSON := cli.RequiredFlag(cmd, new(string), "policy", "the candidate policy `FILE`"), resultFlag(cmd)
 	days := cmd.Flags().Uint16("window-days", 7, "decide again the requests of this many `DAYS`; 0 is all time")
 	limit := cmd.Flags().Uint32("limit", 50_000, "but only among the log's newest `ROWS`; 0 is all")
 	allTime := cmd.Flags().Bool("all-time", false, "decide again every recorded request")

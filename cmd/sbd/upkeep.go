@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"text/tabwriter"
 	"time"
 
@@ -54,7 +52,7 @@ func patiently[T any](ctx context.Context, work func(context.Context, store.Prog
 		doing   atomic.Pointer[string]
 		showing sync.WaitGroup
 	)
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := cli.UntilStopped(ctx)
 	defer showing.Wait()
 	defer stop()
 	showing.Go(func() {

@@ -75,10 +75,9 @@ ever overwritten.`,
 			return cli.PrintJSON(made)
 		},
 	}
-	cmd.Flags().StringVar(&name, "out", "", "the private key's file `NAME`")
+	cli.RequiredFlag(cmd, &name, "out", "the private key's file `NAME`")
 	cmd.Flags().StringVar(&verifier, "verifier", "", "also write a JWK set that ties the key to this verifier `ID`")
 	cmd.Flags().BoolVar(&locked, "passphrase", false, "ask for a passphrase, and encrypt the private key with it")
-	_ = cmd.MarkFlagRequired("out")
 	return cmd
 }
 

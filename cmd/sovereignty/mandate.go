@@ -30,16 +30,6 @@ which arguments, how much in total, until when, and when a person must approve.`
 	return cmd
 }
 
-func requiredFlag(cmd *cobra.Command, value *string, name, usage string) {
-	cmd.Flags().StringVar(value, name, "", usage)
-	_ = cmd.MarkFlagRequired(name) // fails only for a flag that does not exist
-}
-
-// loadToken reads a file that holds a mandate, a call or an approval.
-func loadToken[T any](path string, parse func(string) (T, error)) (T, error) {
-	return cli.Load(path, func(data []byte) (T, error) { return parse(strings.TrimSpace(string(data))) })
-}
-
 func asText(text string) (string, error) { return text, nil }
 
 func loadEach[T any](paths []string, load func(path string) (T, error)) (values []T, err error) {

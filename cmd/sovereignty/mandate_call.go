@@ -27,7 +27,7 @@ the arguments of a plain tool call.`,
 			if ttl.Duration > mandate.MaxCallTTL {
 				return cli.Usagef("--ttl: a call can last an hour at most")
 			}
-			m, badMandate := loadToken(mandateFile, mandate.Parse)
+			m, badMandate := cli.LoadToken(mandateFile, mandate.Parse)
 			proposal, badProposal := cli.Load(args[0], func(data []byte) (sovereignty.Proposal, error) {
 				if tool == "" {
 					return sovereignty.Parse[sovereignty.Proposal](data)
@@ -54,8 +54,8 @@ the arguments of a plain tool call.`,
 			return out.Finish(err)
 		},
 	}
-	requiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
-	requiredFlag(cmd, &mandateFile, "mandate", "the `FILE` with the mandate that you hold")
+	cli.RequiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
+	cli.RequiredFlag(cmd, &mandateFile, "mandate", "the `FILE` with the mandate that you hold")
 	cmd.Flags().StringVar(&subject, "for", "", "the `CALLER` for whom you call")
 	cmd.Flags().StringVar(&tool, "tool", "", "call the tool with this `NAME`, with the file as its arguments")
 	cmd.Flags().Var(&ttl, "ttl", "how long it lasts: an hour at most")
@@ -75,7 +75,7 @@ an approval that covers this one call.`,
 		Example: "  sovereignty mandate approve --key ~/.ssh/id_ed25519 call > approval",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			call, err := loadToken(args[0], mandate.ParseCall)
+			call, err := cli.LoadToken(args[0], mandate.ParseCall)
 			if err != nil {
 				return err
 			}
@@ -90,7 +90,7 @@ an approval that covers this one call.`,
 			return err
 		},
 	}
-	requiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
+	cli.RequiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	return cmd
 }

@@ -24,7 +24,7 @@ const (
 type gateFlags struct{ location, keyFile string }
 
 func (f *gateFlags) register(cmd *cobra.Command) {
-	requiredFlag(cmd, &f.location, "ledger", ledgerUsage)
+	cli.RequiredFlag(cmd, &f.location, "ledger", ledgerUsage)
 	cmd.Flags().StringVar(&f.keyFile, "gate-key", "", "the `FILE` with the key that signs receipts (default DB.key; required for PostgreSQL)")
 }
 
@@ -65,8 +65,8 @@ Exit status: 0 for allow, 1 for deny, 3 for needs_approval.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			roots, badRoot := loadEach(rootFiles, loadPublic)
-			approvals, badApproval := loadEach(approvalFiles, func(path string) (string, error) { return loadToken(path, asText) })
-			call, badCall := loadToken(args[0], asText)
+			approvals, badApproval := loadEach(approvalFiles, func(path string) (string, error) { return cli.LoadToken(path, asText) })
+			call, badCall := cli.LoadToken(args[0], asText)
 			if err := cmp.Or(nonEmpty(cmd, "aud"), badRoot, badApproval, badCall); err != nil {
 				return err
 			}
@@ -83,7 +83,7 @@ Exit status: 0 for allow, 1 for deny, 3 for needs_approval.`,
 		},
 	}
 	flags.register(cmd)
-	requiredFlag(cmd, &audience, "aud", "this `GATE`'s name")
+	cli.RequiredFlag(cmd, &audience, "aud", "this `GATE`'s name")
 	cmd.Flags().StringArrayVar(&rootFiles, "root", nil, "trust grants from the public key in `FILE`; may be repeated")
 	cmd.Flags().StringArrayVar(&approvalFiles, "approval", nil, "an approval `FILE`; may be repeated")
 	_ = cmd.MarkFlagRequired("root")

@@ -34,8 +34,8 @@ func linkCommand(cmd *cobra.Command, ttl ttlFlag, mint func(crypto.Signer, manda
 		}
 		return err
 	}
-	requiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
-	requiredFlag(cmd, &holderFile, "to", "the new holder's public key `FILE`")
+	cli.RequiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
+	cli.RequiredFlag(cmd, &holderFile, "to", "the new holder's public key `FILE`")
 	cmd.Flags().StringVar(&subject, "for", "", "let the holder call only for this `CALLER`")
 	cmd.Flags().Var(&ttl, "ttl", "how long it lasts, such as 10m, 8h or 30d")
 	return cmd
@@ -53,7 +53,7 @@ func grantCommand() *cobra.Command {
 		terms.Audience = audience
 		return mandate.Grant(key, terms)
 	})
-	requiredFlag(cmd, &audience, "aud", "the name of the one `GATE` that may honour it")
+	cli.RequiredFlag(cmd, &audience, "aud", "the name of the one `GATE` that may honour it")
 	return cmd
 }
 
@@ -66,13 +66,13 @@ func attenuateCommand() *cobra.Command {
 apply, and the new link ends when the parent does, if not before.`,
 		Example: "  sovereignty mandate attenuate --key agent --to helper.pub --mandate agent.mandate narrow.json > helper.mandate",
 	}, ttlFlag{mandate.DefaultAttenuateTTL}, func(key crypto.Signer, terms mandate.Terms) (*mandate.Mandate, error) {
-		parent, err := loadToken(parentFile, mandate.Parse)
+		parent, err := cli.LoadToken(parentFile, mandate.Parse)
 		if err != nil {
 			return nil, err
 		}
 		return parent.Attenuate(key, terms)
 	})
-	requiredFlag(cmd, &parentFile, "mandate", "the `FILE` with the mandate that you hold")
+	cli.RequiredFlag(cmd, &parentFile, "mandate", "the `FILE` with the mandate that you hold")
 	return cmd
 }
 
@@ -107,7 +107,7 @@ check who signed it. Only a gate's ledger knows whether it is revoked or spent.`
 		Example: "  sovereignty mandate inspect --root me.pub agent.mandate",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			m, err := loadToken(args[0], parseInspected)
+			m, err := cli.LoadToken(args[0], parseInspected)
 			if err = cmp.Or(nonEmpty(cmd, "root"), err); err != nil {
 				return err
 			}

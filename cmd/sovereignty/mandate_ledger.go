@@ -29,7 +29,7 @@ signer, or the signer of a link above it.`,
 		Example: "  sovereignty mandate revoke --ledger gate.db --key ~/.ssh/id_ed25519 agent.mandate",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			m, err := loadToken(args[0], mandate.Parse)
+			m, err := cli.LoadToken(args[0], mandate.Parse)
 			if err != nil {
 				return err
 			}
@@ -58,8 +58,8 @@ signer, or the signer of a link above it.`,
 			}{m.Last().ID, revocation})
 		},
 	}
-	requiredFlag(cmd, &location, "ledger", ledgerUsage)
-	requiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
+	cli.RequiredFlag(cmd, &location, "ledger", ledgerUsage)
+	cli.RequiredFlag(cmd, &keyFile, "key", cli.KeyUsage)
 	cmd.Flags().BoolVar(&create, "create", false, "create the ledger if it does not exist")
 	return cmd
 }
@@ -126,7 +126,7 @@ An audit needs no write access.`,
 			return cli.PrintJSON(report)
 		},
 	}
-	requiredFlag(cmd, &location, "ledger", ledgerUsage)
+	cli.RequiredFlag(cmd, &location, "ledger", ledgerUsage)
 	cmd.Flags().StringArrayVar(&keyFiles, "gate-key", nil, "the `FILE` with the gate's public key (default DB.key.pub); may be repeated")
 	cmd.Flags().StringArrayVar(&checkpointFiles, "checkpoint", nil, "a `FILE` with an earlier audit's output; may be repeated")
 	return cmd

@@ -51,8 +51,8 @@ evidence is measured against the files. Nothing that it proposes is acted on.
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.server.URL, "model-url", "", "the `URL` of an OpenAI-compatible server")
-	flags.StringVar(&f.server.Model, "model", "", "the model's `NAME`")
+	cli.RequiredFlag(cmd, &f.server.URL, "model-url", "the `URL` of an OpenAI-compatible server")
+	cli.RequiredFlag(cmd, &f.server.Model, "model", "the model's `NAME`")
 	flags.IntVar(&f.server.Context, "context", lane.DefaultContext, "the server's context, in `TOKENS`; longer input is worked in parts")
 	flags.DurationVar(&f.server.Timeout, "timeout", lane.DefaultTimeout, "the longest wait for each answer")
 	flags.BoolVar(&f.server.TrustHost, "trust-host", false, "send private text to a server on another machine")
@@ -64,8 +64,6 @@ evidence is measured against the files. Nothing that it proposes is acted on.
 	flags.StringVar(&f.policy, "policy", "", "make a packet that passes the policy in `FILE`")
 	flags.StringVar(&f.config.Name, "lane", "local", "the lane's `NAME` in the packet and the records")
 	flags.StringVar(&f.records, "records", "", "append telemetry, guardrail events and health to three files in the folder `DIR`")
-	_ = cmd.MarkFlagRequired("model-url")
-	_ = cmd.MarkFlagRequired("model")
 	cli.Choices(cmd, "action", lane.Actions()...)
 	return cmd
 }
@@ -128,8 +126,8 @@ func (f *prepFlags) run(cmd *cobra.Command, paths []string, out *cli.Output) err
 func (f *prepFlags) load(cmd *cobra.Command) (err error) {
 	// An empty --policy "$UNSET" is an error, and not a check that silently did not happen.
 	for _, name := range []string{"key", "verifier", "policy", "records"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return cli.Usagef("--%s is empty", name)
+		if err := nonEmpty(cmd, name); err != nil {
+			return err
 		}
 	}
 	if err := cli.OneOf("--action", f.task.Action, lane.Actions()...); err != nil {

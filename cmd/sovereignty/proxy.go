@@ -70,12 +70,11 @@ folders are watched for changes. Standard error names the file behind each match
 	}
 	sources.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&upstream, "upstream", "", "the API's `URL`; each request's path is added to it")
+	cli.RequiredFlag(cmd, &upstream, "upstream", "the API's `URL`; each request's path is added to it")
 	flags.StringVar(&listen, "listen", "127.0.0.1:7610", "the `ADDRESS` to listen on")
 	flags.StringVar((*string)(&transport.OnMatch), "on-match", string(boundary.Withhold), "the `ACTION` on a match: withhold, refuse, or record and forward")
 	flags.BoolVar(&transport.AllowUnread, "allow-unread", false, "let through what cannot be read, such as images and token ids")
 	flags.StringVar(&reportsFile, "reports", "", "append each request's guardrail event and report to `FILE`")
-	_ = cmd.MarkFlagRequired("upstream")
 	cli.Choices(cmd, "on-match", onMatchChoices...)
 	return cmd
 }

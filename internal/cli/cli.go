@@ -81,6 +81,13 @@ func prepare(cmd *cobra.Command, started *bool) {
 	}
 }
 
+// RequiredFlag adds a text flag that must be given, and returns value.
+func RequiredFlag(cmd *cobra.Command, value *string, name, usage string) *string {
+	cmd.Flags().StringVar(value, name, "", usage)
+	_ = cmd.MarkFlagRequired(name) // fails only for a flag that does not exist
+	return value
+}
+
 // Choices completes a flag from a fixed list.
 func Choices[S ~string](cmd *cobra.Command, flag string, choices ...S) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, Complete(choices...)) // fails only for a flag that does not exist

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -63,6 +64,11 @@ func Load[T any](path string, parse func([]byte) (T, error)) (value T, err error
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return value, err
+}
+
+// LoadToken is [Load] for a file that holds a mandate, a call or an approval.
+func LoadToken[T any](path string, parse func(string) (T, error)) (T, error) {
+	return Load(path, func(data []byte) (T, error) { return parse(strings.TrimSpace(string(data))) })
 }
 
 // IsTerminal reports whether a person is watching this file.
